@@ -1,0 +1,1 @@
+"""Judging a post: synchronous, with no Discord, SQL or user files."""

@@ -1,0 +1,1 @@
+"""A simulated server for trying the bot without a token."""

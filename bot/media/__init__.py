@@ -1,0 +1,1 @@
+"""Downloading, fingerprinting and reading pictures."""

@@ -1,0 +1,1 @@
+"""Screening, teaching and review. Owns each server's model."""

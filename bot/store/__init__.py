@@ -1,0 +1,1 @@
+"""Everything that is kept: lessons, cases, settings and their history."""
