@@ -1,1 +1,44 @@
-"""The command line, one file a command."""
+"""The command line, one file a command. Each imports what is slow to load only when it runs."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from dechaff.cli.options import inert
+from dechaff.core.errors import DechaffError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"dechaff {version('dechaff')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A Discord moderation bot that removes spam, explains itself and learns from moderators."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show Chinese
+    try:
+        app(prog_name="dechaff")
+    except DechaffError as error:
+        sys.exit("\n".join(map(inert, f"dechaff: {error}".split("\n"))))

@@ -1,0 +1,5 @@
+"""Lets `python -m dechaff` stand in for the `dechaff` command."""
+
+from dechaff.cli import main
+
+main()
