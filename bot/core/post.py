@@ -37,3 +37,4 @@ class Post(NamedTuple):
     parts: tuple[str, ...] = ()  # where text beyond the content came from: "forward", "poll", ...
     author_name: str = ""
     content: str = ""  # what the author typed, for putting back
+    title: str = ""  # of the thread that it names; a title alone has the thread's ID, negated

@@ -1,0 +1,175 @@
+"""Composes the checks. The bot, the command line and the benchmarks all call this."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+from dechaff.core import policy
+from dechaff.core.budget import Budget
+from dechaff.core.bursts import Bursts
+from dechaff.core.entropy import repetition
+from dechaff.core.known import PICTURE, Known
+from dechaff.core.lesson import NORMAL, Lesson
+from dechaff.core.link_check import link_signal
+from dechaff.core.links import LinkRules
+from dechaff.core.model import Base, Model
+from dechaff.core.post import Post, Standing
+from dechaff.core.reading import Reading, read
+from dechaff.core.settings import Moderation
+from dechaff.core.sketch import Sketch, sketch
+from dechaff.core.verdict import Action, Burst, Explanation, Score, Signal, Thresholds, Verdict
+
+_NEARLY_THE_SAME = 0.9
+_MASS_MENTIONS = frozenset({"mention:everyone", "mention:mass"})
+
+
+class Rules(NamedTuple):
+    """One channel's settings, made ready for use."""
+
+    settings: Moderation
+    links: LinkRules
+
+    @classmethod
+    def of(cls, settings: Moderation) -> Self:
+        return cls(settings, LinkRules.of(settings))
+
+
+class Detector:
+    """One server's judge."""
+
+    def __init__(self, model: Model, known: Known) -> None:
+        self.model = model
+        self.known = known
+        self.bursts = Bursts()
+        self.budget = Budget()
+
+    @classmethod
+    def taught(cls, base: Base, lessons: Iterable[Lesson] = ()) -> Self:
+        """Build a settled detector. Slow: keep it off the event loop."""
+        lessons = list(lessons)
+        known = Known()
+        for lesson in lessons:
+            known.learn(lesson)
+        return cls(Model.taught(base, lessons), known)
+
+    def learn(self, lesson: Lesson) -> None:
+        self.model.learn(lesson)
+        self.known.learn(lesson)
+
+    def forget(self, key: str) -> None:
+        self.model.forget(key)
+        self.known.forget(key)
+
+    def explain(self, text: str, rules: Rules) -> Explanation:
+        return self.model.explain(read(text, rules.links))
+
+    def thresholds(self, settings: Moderation, category: str, author: Standing) -> Thresholds:
+        level = self.model.thresholds(settings.level)
+        rise = self.budget.rise(settings.level, category, level) if self.budget.floors else 0.0
+        return policy.thresholds(level, rise, settings, category, author)
+
+    def judge(self, post: Post, rules: Rules, *, live: bool = False) -> Verdict:
+        """Judge a post's text. Only a `live` one, newly posted, counts towards bursts."""
+        settings = rules.settings
+        reading = read(post.text, rules.links)
+        outline = sketch(reading)
+        score = self.model.score(reading)
+        verdict = self._weigh(post, reading, outline, score, rules)
+        if not live:
+            return verdict
+        if settings.bursts:
+            suspect = verdict.action > Action.ALLOW and (
+                policy.strongest_action(settings, verdict.category) == Action.DELETE
+                and any(signal.check != "repetition" for signal in verdict.signals)
+            )
+            if burst := self.bursts.observe(post, reading, outline, suspect):
+                for earlier in burst.earlier:
+                    self.budget.drop(earlier.id)
+                return self._with_burst(post, verdict, burst)
+        if post.standing == Standing.REGULAR and (
+            not verdict.signals or all(signal.check == "classifier" for signal in verdict.signals)
+        ):
+            self.budget.add(post, score)
+        return verdict
+
+    def judge_pictures(
+        self, post: Post, fingerprints: Sequence[bytes], rules: Rules, *, live: bool
+    ) -> Verdict:
+        """Judge a post again, now that its pictures are fingerprinted."""
+        verdict = self.judge(post, rules)
+        for mark in self.known.pictured(fingerprints):
+            sure = mark.kind == PICTURE or post.standing < Standing.REGULAR
+            most = policy.strongest_action(rules.settings, mark.label)
+            action = min(Action.DELETE if sure else Action.FLAG, most)
+            if action > verdict.action:
+                signals = (*verdict.signals, Signal("picture", action, 1.0, mark.key))
+                verdict = verdict._replace(action=action, category=mark.label, signals=signals)
+        if (
+            live
+            and rules.settings.bursts
+            and (burst := self.bursts.observe_pictures(post, fingerprints))
+        ):
+            return self._with_burst(post, verdict, burst)
+        return verdict
+
+    def _weigh(
+        self, post: Post, reading: Reading, outline: Sketch | None, score: Score, rules: Rules
+    ) -> Verdict:
+        settings = rules.settings
+        category, margin = score.category, score.margin
+        limits = self.thresholds(settings, category, post.standing)
+        signals: list[Signal] = []
+        suspect = False
+        if score.actionable and margin >= limits.flag:
+            strongest = policy.strongest_action(settings, category)
+            suspect = strongest == Action.DELETE
+            if action := policy.by_margin(margin, limits, strongest):
+                signals.append(Signal("classifier", action, margin))
+        if outline and (copy := self._copy_signal(outline, score, limits, settings)):
+            signals.append(copy[0])
+            category = copy[1]
+        if reading.links and (signal := link_signal(reading, rules.links)):
+            signals.append(signal)
+        if settings.repetition and (signal := repetition(reading, settings)):
+            signals.append(signal)
+        if signals and self.known.approves(post.text):
+            signals = [signal for signal in signals if signal.check == "blocked_link"]
+        if post.channel_id in settings.trap_channels:
+            signals.append(Signal("trap", Action.DELETE))
+        if not signals:
+            return Verdict(
+                Action.ALLOW, category if margin > 0 else NORMAL, margin, reading.language, limits
+            )
+        action = policy.decide(signals, suspect, not _MASS_MENTIONS.isdisjoint(reading.marks))
+        if signals[0].check not in ("classifier", "copy") and not (
+            score.actionable and margin >= limits.flag
+        ):
+            category = "scam" if signals[0].check in ("hidden_link", "lookalike_link") else "spam"
+        return Verdict(action, category, margin, reading.language, limits, tuple(signals))
+
+    def _copy_signal(
+        self, outline: Sketch, score: Score, limits: Thresholds, settings: Moderation
+    ) -> tuple[Signal, str] | None:
+        match = self.known.copy_of(outline)
+        if match is None or (match.kind == "lesson" and not score.actionable):
+            return None
+        sure = (
+            match.kind != "lesson"
+            or match.similarity >= _NEARLY_THE_SAME
+            or score.margin >= limits.flag
+        )
+        action = min(
+            Action.DELETE if sure else Action.FLAG, policy.strongest_action(settings, match.label)
+        )
+        return (
+            (Signal("copy", action, match.similarity, match.key), match.label) if action else None
+        )
+
+    def _with_burst(self, post: Post, verdict: Verdict, burst: Burst) -> Verdict:
+        if burst.signal.action == Action.DELETE and self.known.approves(post.text):
+            burst = burst._replace(signal=burst.signal._replace(action=Action.FLAG))
+        return verdict._replace(
+            action=max(verdict.action, burst.signal.action),
+            category=verdict.category if verdict.signals else "spam",
+            signals=(*verdict.signals, burst.signal),
+            burst=burst,
+        )
