@@ -1,0 +1,205 @@
+"""Cases, with their messages, kept files and penalties."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from sqlalchemy import ColumnElement, Table, bindparam, func, insert, select, union, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from dechaff.store.records import Case, CaseFile, CaseMessage, Penalty, Status, Work
+from dechaff.store.sql import put_rows, slices, stream
+from dechaff.store.tables import cases, files, messages, penalties
+
+_UPHELD = cases.c.status.in_([Status.CONFIRMED, Status.REMOVED])
+_IS_STRIKE = _UPHELD | ((cases.c.status == Status.OPEN) & penalties.c.automatic)
+
+
+def _row(record: Case | CaseMessage | Penalty, names: Iterable[str] = ()) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names or record.__slots__}
+
+
+async def add(db: AsyncConnection, case: Case) -> None:
+    """Store a new case, and give it its ID."""
+    row = _row(case)
+    del row["id"]
+    case.id = (await db.execute(insert(cases).returning(cases.c.id), row)).scalar_one()
+
+
+async def get(db: AsyncConnection, guild_id: int, case_id: int) -> Case | None:
+    query = select(cases).where(cases.c.guild_id == guild_id, cases.c.id == case_id)
+    row = (await db.execute(query)).mappings().first()
+    return Case(**row) if row else None
+
+
+async def open_file(db: AsyncConnection, guild_id: int, case_id: int) -> CaseFile | None:
+    case = await get(db, guild_id, case_id)
+    if case is None:
+        return None
+    return CaseFile(
+        case,
+        await find_messages(db, guild_id, messages.c.case_id == case_id),
+        await find_penalties(db, guild_id, penalties.c.case_id == case_id),
+    )
+
+
+async def change(db: AsyncConnection, case_ids: Collection[int], **values: object) -> None:
+    for some in slices(case_ids):
+        await db.execute(update(cases).where(cases.c.id.in_(some)).values(**values))
+
+
+async def claim(
+    db: AsyncConnection,
+    guild_id: int,
+    case_id: int,
+    *only_if: ColumnElement[bool],
+    **values: object,
+) -> bool:
+    """Change a case if it is still as expected. Of two who try at once, one succeeds."""
+    statement = update(cases).where(cases.c.guild_id == guild_id, cases.c.id == case_id, *only_if)
+    return (await db.execute(statement.values(card_due=True, **values))).rowcount == 1
+
+
+def _of_guild(table: Table, guild_id: int) -> ColumnElement[bool]:
+    # Not a join, which SQLite would start from all of the server's cases.
+    return (
+        select(cases.c.guild_id).where(cases.c.id == table.c.case_id).scalar_subquery() == guild_id
+    )
+
+
+async def find_messages(
+    db: AsyncConnection, guild_id: int, *where: ColumnElement[bool]
+) -> list[CaseMessage]:
+    query = select(messages).where(_of_guild(messages, guild_id), *where)
+    query = query.order_by(messages.c.case_id, messages.c.at, messages.c.id)
+    return [CaseMessage(**row._asdict()) async for rows in stream(db, query) for row in rows]
+
+
+async def find_penalties(
+    db: AsyncConnection, guild_id: int, *where: ColumnElement[bool]
+) -> list[Penalty]:
+    query = select(penalties).where(_of_guild(penalties, guild_id), *where)
+    return [Penalty(**row) for row in (await db.execute(query)).mappings()]
+
+
+async def put_messages(db: AsyncConnection, records: Iterable[CaseMessage]) -> None:
+    await put_rows(db, messages, map(_row, records))
+
+
+async def put_penalties(db: AsyncConnection, records: Iterable[Penalty]) -> None:
+    await put_rows(db, penalties, map(_row, records))
+
+
+async def save_outcomes(db: AsyncConnection, work: Work) -> None:
+    """Record what Discord did. A row stays due if what is wanted has changed meanwhile."""
+    for some in slices(work.messages):
+        statement = update(messages).where(
+            messages.c.case_id == bindparam("of_case"), messages.c.id == bindparam("of_message")
+        )
+        await db.execute(
+            statement.values(due=(messages.c.wanted != bindparam("tried")) | bindparam("again")),
+            [
+                {
+                    "of_case": done.case_id,
+                    "of_message": done.id,
+                    "tried": done.wanted,
+                    "again": done.due,
+                }
+                | _row(done, ("present", "live_ids", "lost", "error"))
+                for done in some
+            ],
+        )
+    for others in slices(work.penalties):
+        statement = update(penalties).where(
+            penalties.c.case_id == bindparam("of_case"), penalties.c.user_id == bindparam("of_user")
+        )
+        changed = penalties.c.timeout_wanted.is_distinct_from(bindparam("tried"))
+        await db.execute(
+            statement.values(due=changed | bindparam("again")),
+            [
+                {
+                    "of_case": done.case_id,
+                    "of_user": done.user_id,
+                    "tried": done.timeout_wanted,
+                    "again": done.due,
+                }
+                | _row(done, ("timeout_given", "error"))
+                for done in others
+            ],
+        )
+    await change(db, work.case_ids, card_due=True)
+
+
+async def due_work(db: AsyncConnection, guild_id: int, case_id: int) -> Work:
+    return Work(
+        {case_id},
+        await find_messages(db, guild_id, messages.c.case_id == case_id, messages.c.due),
+        await find_penalties(db, guild_id, penalties.c.case_id == case_id, penalties.c.due),
+    )
+
+
+async def unfinished(db: AsyncConnection) -> list[tuple[int, int]]:
+    """Return the server and ID of each case that still has something due."""
+    ids = union(
+        select(messages.c.case_id).where(messages.c.due),
+        select(penalties.c.case_id).where(penalties.c.due),
+        select(cases.c.id).where(cases.c.card_due),
+    )
+    query = select(cases.c.guild_id, cases.c.id).where(cases.c.id.in_(ids)).order_by(cases.c.id)
+    return [(guild_id, case_id) async for rows in stream(db, query) for guild_id, case_id in rows]
+
+
+async def strikes(
+    db: AsyncConnection, guild_id: int, user_ids: Collection[int], now: float, besides: int = 0
+) -> dict[int, int]:
+    """Count each member's live strikes, leaving one case out."""
+    query = select(penalties.c.user_id, func.count()).join(cases)
+    query = query.where(cases.c.guild_id + 0 == guild_id, penalties.c.user_id.in_(user_ids))
+    query = query.where(_IS_STRIKE, penalties.c.strike_until > now, cases.c.id != besides)
+    rows = await db.execute(query.group_by(penalties.c.user_id))
+    return {user_id: count for user_id, count in rows}
+
+
+async def distrusted(
+    db: AsyncConnection, guild_id: int, now: float, *where: ColumnElement[bool]
+) -> dict[int, float]:
+    """Return the members with a confirmed case, and until when it counts against them."""
+    query = select(penalties.c.user_id, func.max(penalties.c.strike_until)).join(cases)
+    query = query.where(cases.c.guild_id == guild_id, _UPHELD, penalties.c.strike_until > now)
+    query = query.where(*where).group_by(penalties.c.user_id)
+    return {user_id: until async for rows in stream(db, query) for user_id, until in rows}
+
+
+async def queue(
+    db: AsyncConnection, guild_id: int, channel_ids: Collection[int], position: int
+) -> tuple[int | None, int]:
+    """Return one open case from these channels, most informative first, and how many there are."""
+    waiting = (_reviewable(guild_id), cases.c.channel_id.in_(channel_ids))
+    total = await db.scalar(select(func.count()).where(*waiting)) or 0
+    query = select(cases.c.id).where(*waiting).order_by(cases.c.doubt.desc(), cases.c.id.desc())
+    return await db.scalar(query.offset(position % max(total, 1)).limit(1)), total
+
+
+async def queue_channels(db: AsyncConnection, guild_id: int) -> list[int]:
+    return list(
+        await db.scalars(select(cases.c.channel_id).where(_reviewable(guild_id)).distinct())
+    )
+
+
+def _reviewable(guild_id: int) -> ColumnElement[bool]:
+    is_open = (cases.c.guild_id == guild_id) & (cases.c.status == Status.OPEN)
+    return is_open & cases.c.expires_at.is_not(None)
+
+
+async def keep_file(db: AsyncConnection, message: CaseMessage, position: int, data: bytes) -> None:
+    place = {"case_id": message.case_id, "message_id": message.id, "position": position}
+    await put_rows(db, files, [{**place, "size": len(data), "data": data}])
+
+
+async def kept_files(db: AsyncConnection, message: CaseMessage) -> dict[int, bytes]:
+    query = select(files.c.position, files.c.data)
+    query = query.where(files.c.case_id == message.case_id, files.c.message_id == message.id)
+    return {position: data for position, data in await db.execute(query)}
+
+
+async def kept_bytes(db: AsyncConnection, guild_id: int) -> int:
+    return await db.scalar(select(func.sum(files.c.size)).where(_of_guild(files, guild_id))) or 0
