@@ -1,0 +1,136 @@
+"""Indexes that find the near-copies of a message or a picture without a scan."""
+
+from bisect import bisect_left, insort
+from collections import Counter
+from collections.abc import Collection, Iterable
+from zlib import crc32
+
+from dechaff.core.sketch import Probe, Sketch
+from dechaff.core.thumbprint import bands, distance, same_picture
+
+_PER_HASH = 8  # entries read under one hash, however many share it
+_COMPARED = 8
+_NEAREST_COMPARED = 200
+_WORDS_INDEXED = 4
+_MIN_NEAR = 0.1
+
+
+class _Postings:
+    """Keys by hash. They are kept sorted, so that no answer depends on the order of adding."""
+
+    def __init__(self) -> None:
+        self._keys: dict[int, str | list[str]] = {}  # most hashes have one key, and need no list
+
+    def add(self, key: str, hashes: Iterable[int]) -> None:
+        for value in {*hashes}:
+            held = self._keys.get(value)
+            if held is None:
+                self._keys[value] = key
+            elif isinstance(held, str):
+                self._keys[value] = sorted((held, key))
+            else:
+                insort(held, key)
+
+    def remove(self, key: str, hashes: Iterable[int]) -> None:
+        for value in {*hashes}:
+            held = self._keys[value]
+            if isinstance(held, str) or len(held) == 1:
+                del self._keys[value]
+            else:
+                del held[bisect_left(held, key)]
+
+    def likeliest(self, hashes: Collection[int], limit: int) -> list[str]:
+        """Return the keys that share the most, and the rarest, of these hashes."""
+        if self._keys.keys().isdisjoint(hashes):
+            return []
+        votes: Counter[str] = Counter()
+        for value in self._keys.keys() & hashes:
+            held = self._keys[value]
+            keys = [held] if isinstance(held, str) else held
+            for key in keys[:_PER_HASH]:
+                votes[key] += 1 + 1000 // len(keys)
+        return sorted(votes, key=lambda key: (-votes[key], key))[:limit]
+
+
+class CopyIndex:
+    """Messages by key."""
+
+    def __init__(self) -> None:
+        self._stored: dict[str, bytes] = {}
+        self._postings = _Postings()
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+    def add(self, key: str, sketch: Sketch) -> None:
+        self.remove(key)
+        stored = self._stored[key] = sketch.to_bytes()
+        self._postings.add(key, _indexed_under(Sketch.from_bytes(stored)))
+
+    def remove(self, key: str) -> None:
+        if stored := self._stored.pop(key, None):
+            self._postings.remove(key, _indexed_under(Sketch.from_bytes(stored)))
+
+    def match(self, sketch: Sketch) -> tuple[str, float] | None:
+        """Return the entry of which this message is a near-copy, and how much of it is held."""
+        if not self._stored:
+            return None
+        keys = self._postings.likeliest(_found_by(sketch), _COMPARED)
+        if not keys:
+            return None
+        probe = Probe(sketch)
+        held = {key: probe.copies(Sketch.from_bytes(self._stored[key])) for key in keys}
+        best = max(keys, key=held.__getitem__)
+        return (best, held[best]) if held[best] else None
+
+    def nearest(self, sketch: Sketch, limit: int = 3) -> list[tuple[str, float]]:
+        """Return the entries most like this message, best first, copies or not."""
+        probe = Probe(sketch)
+        keys = self._postings.likeliest(
+            [*_found_by(sketch), *sketch.detail.words], _NEAREST_COMPARED
+        )
+        near = [(key, probe.similarity(Sketch.from_bytes(self._stored[key]))) for key in keys]
+        near.sort(key=lambda pair: -pair[1])
+        return [pair for pair in near[:limit] if pair[1] >= _MIN_NEAR]
+
+
+def _whole(sketch: Sketch) -> int:
+    """A hash that an exact copy shares, however crowded each of its other hashes is."""
+    return sum(sketch.keys[:4]) + sum(sketch.links) + 2**32
+
+
+def _found_by(sketch: Sketch) -> list[int]:
+    return [*sketch.keys, *sketch.links, _whole(sketch)]
+
+
+def _indexed_under(stored: Sketch) -> list[int]:
+    return [*_found_by(stored), *stored.detail.words[:_WORDS_INDEXED]]
+
+
+class PictureIndex:
+    """Pictures by key."""
+
+    def __init__(self) -> None:
+        self._stored: dict[str, bytes] = {}
+        self._postings = _Postings()
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+    def add(self, key: str, fingerprint: bytes) -> None:
+        self.remove(key)
+        self._stored[key] = fingerprint
+        self._postings.add(key, _picture_hashes(fingerprint))
+
+    def remove(self, key: str) -> None:
+        if (fingerprint := self._stored.pop(key, None)) is not None:
+            self._postings.remove(key, _picture_hashes(fingerprint))
+
+    def match(self, fingerprint: bytes) -> str | None:
+        keys = self._postings.likeliest(_picture_hashes(fingerprint), _COMPARED)
+        keys.sort(key=lambda key: distance(fingerprint, self._stored[key]))
+        return next((key for key in keys if same_picture(fingerprint, self._stored[key])), None)
+
+
+def _picture_hashes(fingerprint: bytes) -> list[int]:
+    return [*bands(fingerprint), crc32(fingerprint) + 2**32]
