@@ -1,40 +1,60 @@
 """Read a message once, for every check."""
 
 import re
-import unicodedata
-from functools import cache
 from typing import NamedTuple
 
-import opencc
-
-from dechaff.core.links import NO_RULES, Link, LinkRules, take_links
+from dechaff.core.characters import plain_characters
+from dechaff.core.link_finder import LinkFinder
+from dechaff.core.links import NO_RULES, Link, LinkRules
+from dechaff.core.marks import add_marks, take_mentions
+from dechaff.core.normalise import normalise
 
 __all__ = ["NO_RULES", "Link", "LinkRules", "Reading", "read", "warm"]
+
+_MAY_HOLD_DOMAIN = re.compile(r"\.(?:[a-zA-Z]{2}|[)\]]| com| gg)")
 
 
 class Reading(NamedTuple):
     raw: str
-    plain: str
-    words: list[str]
-    links: tuple[Link, ...]
-    marks: tuple[str, ...]
-    language: str
-
-
-@cache
-def _converter() -> opencc.OpenCC:
-    return opencc.OpenCC("t2s")
-
-
-def warm() -> None:
-    _converter()
+    plain: str  # lower case, Simplified, undisguised, without links or Discord's IDs
+    words: list[str]  # `plain`, split at spaces
+    links: tuple[Link, ...]  # without those that the server allows
+    marks: tuple[str, ...]  # feature names, such as "mention:mass"
+    language: str  # "en", "zh" or "other"
 
 
 def read(text: str, rules: LinkRules = NO_RULES) -> Reading:
-    plain, links = take_links(unicodedata.normalize("NFKC", text), rules)
-    plain = re.sub(r"<(?:@[!&]?|#|a?:\w+:)\d+>|[\ud800-\udfff\0]", " ", plain).lower()
-    language = "en" if plain.isascii() else "zh" if re.search("[一-鿿]", plain) else "other"
-    if language == "zh":
-        plain = _converter().convert(plain)
-    marks = ("mention:everyone",) if "@everyone" in plain else ()
-    return Reading(text, plain, plain.split(), links, marks, language)
+    """Any text can be read, in time that grows with its length. Cheap tests guard each step."""
+    marks: list[str] = []
+    finder = None
+    seen = text
+    if "<" in seen:
+        seen = take_mentions(seen, marks)
+    # Before any folding, which would turn an imitation into the real host.
+    if ":" in seen and ("/" in seen or "\\" in seen):
+        finder = LinkFinder(rules)
+        seen = finder.take_written(seen)
+    if not (seen.isascii() and seen.isprintable()):
+        seen = plain_characters(seen, marks)
+    if _may_hold_domain(seen):
+        finder = finder or LinkFinder(rules)
+        seen = finder.take_bare(seen)
+    plain, language = normalise(seen, marks)
+    if "disguise:spaced" in marks and _may_hold_domain(plain):
+        finder = finder or LinkFinder(rules)
+        plain = finder.take_bare(plain)
+    add_marks(plain, language, marks)
+    links = tuple(dict.fromkeys(finder.links)) if finder else ()
+    names = tuple(dict.fromkeys(marks)) if marks else ()
+    return Reading(text, plain, plain.split(), links, names, language)
+
+
+def warm() -> None:
+    """Load every table now, so that no message has to wait for one."""
+    read("frее n1tro 遊戲 https://example.com")
+
+
+def _may_hold_domain(text: str) -> bool:
+    if "." in text and _MAY_HOLD_DOMAIN.search(text):
+        return True
+    return "dot" in text or "点com" in text or "(点)" in text
