@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from dechaff.cli import backup, check, export, init, move, restore, teach
 from dechaff.cli.options import inert
 from dechaff.core.errors import DechaffError
 
@@ -16,6 +17,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(init.init)
+app.command()(check.check)
+app.command()(teach.teach)
+app.command()(export.export)
+app.command()(backup.backup)
+app.command()(restore.restore)
+app.command()(move.move)
 
 
 def _print_version(wanted: bool) -> None:

@@ -110,7 +110,7 @@ class Metrics(Section):
 class Config(Section):
     """config.example.toml explains each key."""
 
-    database: str = Field("dechaff.db", min_length=1, repr=False, validate_default=True)
+    database: str = Field(default="dechaff.db", min_length=1, repr=False, validate_default=True)
     learn_from_members: bool = False
     ocr: bool = True
     removal_grace_days: Days = 30

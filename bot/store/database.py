@@ -44,7 +44,8 @@ class Database:
 
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
-        return (sqlite if isinstance(self.backend, SQLite) else postgresql).insert(table)
+        is_sqlite = isinstance(self.backend, SQLite)
+        return sqlite.insert(table) if is_sqlite else postgresql.insert(table)
 
     async def close(self) -> None:
         await self._readers.engine.dispose()

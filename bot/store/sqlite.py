@@ -10,6 +10,7 @@ import aiosqlite
 from sqlalchemy import event
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
+from dechaff.core.errors import DechaffError
 from dechaff.store.backend import (
     MIGRATION_PATIENCE_SECONDS,
     PATIENCE_SECONDS,
@@ -20,6 +21,7 @@ from dechaff.store.files import replacing
 
 OWNER_ONLY = 0o600
 
+_FILE_SUFFIXES = ("-wal", "-shm", "")
 _PRAGMAS = {
     "read": ["query_only = ON"],
     # secure_delete: erased text must not linger in the file's free pages.
@@ -92,7 +94,7 @@ class SQLite:
             ) from None
 
     def adopt(self) -> None:
-        for suffix in ("", "-wal", "-shm"):
+        for suffix in _FILE_SUFFIXES:
             with suppress(FileNotFoundError, PermissionError):
                 Path(f"{self.path}{suffix}").chmod(OWNER_ONLY)
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -118,6 +120,28 @@ class SQLite:
         ):
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # one file, readable anywhere
+
+    def owns(self, path: Path) -> bool:
+        return str(path.resolve()) in (f"{self.path.resolve()}{end}" for end in _FILE_SUFFIXES)
+
+    def set_aside(self, target: Path) -> None:
+        try:
+            for suffix in _FILE_SUFFIXES:
+                with suppress(FileNotFoundError):
+                    Path(f"{self.path}{suffix}").rename(f"{target}{suffix}")
+        except OSError as error:
+            raise DechaffError(f"cannot move {self.name} aside: {error.strerror}") from None
+
+    def is_in_use(self) -> bool:
+        """Whether another connection is open, even an idle one."""
+        with self.connect() as connection:
+            try:
+                connection.executescript(
+                    "PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE"
+                )
+            except sqlite3.OperationalError as error:
+                return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        return False
 
     def check_present(self) -> None:
         # An open connection would go on writing to a deleted file.

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, column, inspect, select, table
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.core.errors import DechaffError
-from dechaff.store.backend import Backend, Purpose
+from dechaff.store.backend import Backend, Purpose, reporting_outages
 from dechaff.store.migrations import versions
 
 PREFIX = "dechaff_"
@@ -23,11 +23,10 @@ def known_revisions() -> list[str]:
 
 
 async def migrate(backend: Backend, *, create: bool) -> None:
-    await asyncio.to_thread(backend.attach, create=create)
     latest = known_revisions()[-1]
-    revision = await stored_revision(backend)
-    if revision is None and not create:
-        raise DechaffError(f"the database {backend.name} holds nothing of dechaff's")
+    revision = (
+        await stored_revision(backend, create=True) if create else await require_ours(backend)
+    )
     await asyncio.to_thread(backend.adopt)
     if revision == latest:
         return
@@ -40,10 +39,18 @@ async def migrate(backend: Backend, *, create: bool) -> None:
             await connection.run_sync(_upgrade)
 
 
-async def stored_revision(backend: Backend) -> str | None:
+async def stored_revision(backend: Backend, *, create: bool = False) -> str | None:
     """None if our tables are not there yet. Refuses tables that this release cannot use."""
-    async with _transaction(backend, "read") as connection:
-        return await connection.run_sync(_revision, backend.name)
+    with reporting_outages(backend):
+        await asyncio.to_thread(backend.attach, create=create)
+        async with _transaction(backend, "read") as connection:
+            return await connection.run_sync(_revision, backend.name)
+
+
+async def require_ours(backend: Backend) -> str:
+    if revision := await stored_revision(backend):
+        return revision
+    raise DechaffError(f"the database {backend.name} holds nothing of dechaff's")
 
 
 @asynccontextmanager
@@ -70,7 +77,7 @@ def _revision(connection: Connection, name: str) -> str | None:
     if revision not in known_revisions():
         raise DechaffError(
             f"the database {name} is from a newer release of dechaff: it was left untouched, "
-            "so upgrade dechaff, or use a backup made by this release"
+            "so upgrade dechaff, or move it away and restore an older backup"
         )
     return revision
 
