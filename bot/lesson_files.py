@@ -200,13 +200,15 @@ def _json_records(data: bytes) -> Iterator[Record]:
 
 
 def _header(head: list[str]) -> tuple[int, int, str]:
-    """Find the line that names the most columns: how many, the lines above it, its separator."""
+    """Find the line that names the columns: how many, the lines above it, its separator."""
     best = (0, 0, ",")
     for skip, line in enumerate(head):
         for separator in ",;\t|":
             names = {cell.strip().strip('"') for cell in line.lower().split(separator)} & _COLUMNS
             if "text" in names and len(names) > best[0]:
                 best = (len(names), skip, separator)
+        if best[0] > 1:  # "Text" alone may be a title
+            break
     return best
 
 
@@ -223,7 +225,8 @@ def _csv_records(data: bytes, skip: int, separator: str) -> Iterator[Record]:
         for row in reader:
             if any(cell.strip() for cell in row[len(columns) :]):
                 raise _LineError(line, "more cells than the header has: put the text in quotes")
-            if row != header and any(cell.strip() for cell in row):
+            is_header = [cell.lstrip("\ufeff") for cell in row] == header  # where files were joined
+            if not is_header and any(cell.strip() for cell in row):
                 cells = dict(zip(columns, row, strict=False))
                 if (text := cells.get("text", "")).startswith("'") and _FORMULA.match(text):
                     cells["text"] = text[1:]

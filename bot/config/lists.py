@@ -16,6 +16,7 @@ _INVITE = re.compile(
     r"([\w-]{2,64})/?(?:\?\S*)?",
     re.ASCII | re.IGNORECASE,
 )
+_OWN_MACHINE = re.compile(r"[^.]+|localhost\.localdomain|0\.0\.0\.0")  # a hosts file's preamble
 _HOSTS_FILE_ADDRESS = re.compile(r"[\d.]+|[\da-f]*:[\da-f]*:[\w:%]*")
 
 
@@ -70,7 +71,7 @@ def read_list(path: Path, spell: Callable[[str], str]) -> frozenset[str]:
         if len(words) > 1:
             if not _HOSTS_FILE_ADDRESS.fullmatch(words[0]):
                 raise DechaffError(f"{path}, line {number}: give one entry a line, or a # comment")
-            words = [word for word in words[1:] if "." in word]  # not `localhost` and its like
+            words = [word for word in words[1:] if not _OWN_MACHINE.fullmatch(word)]
         try:
             entries.update(map(spell, words))
         except ValueError as error:

@@ -81,6 +81,13 @@ class Layer(Moderation):
     allowed_invites_file: ListFile = frozenset()
     blocked_invites_file: ListFile = frozenset()
 
+    @field_validator(*Moderation.model_fields, mode="before")
+    @classmethod
+    def _no_switch_for_a_number(cls, value: object, info: ValidationInfo) -> object:
+        """pydantic would take `keep_days = true` for one day; as a word, it is refused."""
+        is_switch = cls.model_fields[str(info.field_name)].annotation is bool
+        return str(value).lower() if isinstance(value, bool) and not is_switch else value
+
     @field_validator(*SPELLERS)
     @classmethod
     def _spelled(cls, entries: frozenset[str], info: ValidationInfo) -> frozenset[str]:

@@ -22,6 +22,7 @@ class Backend(Protocol):
     name: str  # safe to show: holds no password
     readers: int
     writers: int
+    begin_timeout: float | None  # where the driver itself would wait on a silent server
 
     def engine(self, purpose: Purpose) -> AsyncEngine:
         """For "migrate", each transaction excludes every other process's."""

@@ -85,4 +85,5 @@ class _Queue:
 
     async def _begin(self, stack: AsyncExitStack) -> AsyncConnection:
         self._backend.check_present()
-        return await stack.enter_async_context(self.engine.begin())
+        async with asyncio.timeout(self._backend.begin_timeout):
+            return await stack.enter_async_context(self.engine.begin())

@@ -31,6 +31,7 @@ class Postgres:
     name = "on PostgreSQL"
     readers = 5
     writers = 5
+    begin_timeout: float | None = PATIENCE_SECONDS
 
     def __init__(self, url: str) -> None:
         scheme, _, rest = url.partition("://")

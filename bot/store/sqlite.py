@@ -45,6 +45,7 @@ _OUTAGES = {
 class SQLite:
     readers = 4
     writers = 1
+    begin_timeout: float | None = None
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
@@ -66,7 +67,6 @@ class SQLite:
                 self.uri, timeout=patience, isolation_level=None, uri=True
             ),
             hide_parameters=True,
-            pool_reset_on_return=None,
         )
 
         @event.listens_for(engine.sync_engine, "connect")
