@@ -26,6 +26,10 @@ def word_costs() -> dict[str, float]:
     return costs
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def is_word(letters: str) -> bool:
     return letters.lower() in word_costs()
 
@@ -36,9 +40,11 @@ def likeliest(spellings: list[str]) -> str:
     return min(filter(costs.__contains__, spellings), key=costs.__getitem__, default="")
 
 
-def split_words(text: str) -> str:
+def split_words(text: str, longer_than: int = 2) -> str:
     """Put the spaces back between lower-case English words that were run together."""
-    return re.sub("[a-z]{3,}", lambda run: " ".join(_cheapest_split(run[0])), text)
+    return re.sub(
+        f"[a-z]{{{longer_than + 1},}}", lambda run: " ".join(_cheapest_split(run[0])), text
+    )
 
 
 def _cheapest_split(letters: str) -> list[str]:

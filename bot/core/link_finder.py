@@ -3,6 +3,7 @@
 import re
 
 from dechaff.core.characters import HAN, LETTER, plain_characters
+from dechaff.core.lexicon import word_set
 from dechaff.core.links import Link, LinkRules, in_unicode, read_link, suffixes
 from dechaff.core.sites import SHORTENERS, imitated_among, owner, same_site
 
@@ -16,9 +17,9 @@ _WRITTEN = re.compile(
     rf"(?:<(?P<wrapped>[^<>]{{1,2048}}+)>|(?P<target>{_SCHEME}(?:[^\s()\[]|\([^\s()]{{0,99}}+\))++))"
     r"(?:\s{1,9}+[\"'][^\n)]{0,200}+)?\s{0,9}+\)"
     r"|<(?P<enclosed>[hH][\stT]{2,8}+[pP][\ssS]{0,4}+:[^<> ]{1,2048}+)>"
-    rf"|{_SCHEME}[/\\]*+(?:[^\s/\\?#<>]{{1,256}}@(?=[\w%-]{{1,63}}+\.))?"
+    rf"|{_SCHEME}[/\\]*+(?:[^\s/\\?#<>]{{0,256}}@(?=[\w%-]{{0,63}}+\.|[\d\[]))?"
     rf"(?:\[[\da-fA-F:]++\]|[{HAN}]++\.[\w.-]++|(?:[^{_ENDS}/\\?#:,;!()\[\]'*|`]|[。．](?=[a-z]))++)"
-    rf"(?::\d++)?{_PATH}"
+    rf"(?::\d*+)?{_PATH}"
 )
 _NAME = rf"[{LETTER}\d-]"
 _BARE = re.compile(
@@ -31,12 +32,10 @@ _BROKEN_INVITE = re.compile(r"(discord\.gg) ?/ ?(?=\w)", re.I)
 _CLAIMED_USER = re.compile(r":[/\\]+([^/\\?#]+)@")
 
 # Without a path, only these endings make a link: `ok.so` and `done.it` are hurried typing.
-_USUAL_ENDINGS = frozenset(
-    """com net org edu gov info biz io gg co tv cc cn ru uk de fr nl eu ca au jp kr tw hk br ua xyz
-    top vip icu tk ml ga cf gq pw ws su ly dev club site shop online gift gifts example""".split()
-)
-_FILE_ENDINGS = frozenset("py md rs sh pl pm ps so ml cc mk tf ac am in zip mov java cab".split())
-_FILE_NAMES = frozenset("env config settings conf asp vb ado system java".split())
+_USUAL_ENDINGS = word_set("""com net org edu gov info biz io gg co tv cc cn ru uk de fr nl eu ca au jp kr tw hk br ua xyz
+    top vip icu tk ml ga cf gq pw ws su ly dev club site shop online gift gifts example""")
+_FILE_ENDINGS = word_set("py md rs sh pl pm ps so ml cc mk tf ac am in zip mov java cab")
+_FILE_NAMES = word_set("env config settings conf asp vb ado system java")
 
 
 class LinkFinder:
@@ -70,7 +69,8 @@ class LinkFinder:
         user = _CLAIMED_USER.search(address)  # https://discord.com@example.net
         shown = self._shown_in(label) or self._shown_in(user[1] if user else "")
         if shown and not same_site(shown.domain, link.domain):
-            link = link._replace(hidden=True, claims=shown.domain)
+            disguised = shown.imitates if "xn--" in shown.host else ""
+            link = link._replace(hidden=True, claims=disguised or shown.domain)
             label = re.sub(_SCHEME + "+", "", label)
             self._labels.add(shown)
         elif shown:

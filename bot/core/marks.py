@@ -47,7 +47,9 @@ def add_marks(plain: str, language: str, marks: list[str]) -> None:
     if _DIGIT.search(plain):
         _mark_numbers(plain, marks)
     if language == "zh":
-        marks.extend(name for name, pattern in _CONTACTS.items() if pattern.search(plain))
+        for name, pattern in _CONTACTS.items():
+            if pattern.search(plain):
+                marks.append(name)
     if "telegram" in plain or "whatsapp" in plain or "chat" in plain:
         marks.extend(f"contact:{app}" for app in _APP_CONTACT.findall(plain))
 
@@ -64,7 +66,8 @@ def _mark_handles(plain: str, marks: list[str]) -> None:
 def _mark_numbers(plain: str, marks: list[str]) -> None:
     if _SIGN_BEFORE_AMOUNT.search(plain):
         marks.append("amount:money")
-    marks.extend(f"amount:{found.lastgroup}" for found in _NUMBER_THEN.finditer(plain))
+    for found in _NUMBER_THEN.finditer(plain):
+        marks.append(f"amount:{found.lastgroup}")
     if any(map(_is_phone, _LONG_NUMBER.findall(plain))):
         marks.append("contact:phone")
     if ("0x" in plain or "bc1" in plain) and _WALLET.search(plain):

@@ -25,8 +25,10 @@ def _classes(rest: str, **members: str) -> bytes:
 
 
 # A text's outline shows, by substring searches of some 50 ns, what cannot be in it.
-_SINGLES = _classes("_", a=string.ascii_lowercase + string.digits, q="'")
-_INSIDES = _classes("_", a=string.ascii_lowercase, d=string.digits + "@$!", m="*_~|`", p="-./")
+_SINGLES = _classes("_", a=string.ascii_lowercase + string.digits)
+_INSIDES = _classes("_", a=string.ascii_lowercase, d=string.digits + "@$", i="!", m="*_~|`", p="-.")
+_SPACED = re.compile("_a_{1,6}a_{1,6}a_")
+_CODED = re.compile("d(?:a|(?<=aad))|i(?<=ai)a")
 
 _FOREIGN = re.compile(f"[À-\u1fff\u2c00-\u2dff{KANA}\ua000-\ud7ff]")
 _HAN = re.compile(f"[{HAN}]")
@@ -54,32 +56,35 @@ def normalise(text: str, marks: list[str]) -> tuple[str, str]:
     text = _respell(text, marks, foreign)
     if foreign and _CYRILLIC.search(text):
         text = read_russian_digits(text, marks)
-    language = _language(text) if foreign else "zh" if has_han else "en"
+    mostly_han = has_han and not foreign and len(text.encode()) > 2 * len(text)
+    language = "zh" if mostly_han else _language(text) if foreign or has_han else "en"
     if has_han and language != "other":  # Japanese has Han characters of its own
         text = simplifier().convert(join_han(text))
     return text, language
 
 
 def _respell(text: str, marks: list[str], foreign: bool) -> str:
-    encoded = text.encode()
-    insides = encoded.translate(_INSIDES).decode()
-    singles = (b"__" + encoded + b"__").translate(_SINGLES).decode()
-    if foreign or "_a_a_" in singles or "_a__a__" in singles or "_a___a___" in singles:
+    encoded = f"  {text}  ".encode()
+    singles = encoded.translate(_SINGLES).decode()
+    if foreign or (singles.count("_a_") > 1 and _SPACED.search(singles)):
         text = join_spaced(text, marks)
+        encoded = text.encode()
+    insides = encoded.translate(_INSIDES).decode()
     if "m" in insides:
-        if foreign or "ma" in insides:
+        if not text.isascii() or "ma" in insides:
             text = strip_markdown(text, marks)
         if "*" in text:
             text = fill_stars(text, marks)
-    if "apa" in insides:
+    if "p" in insides and "apa" in insides:
         text = join_broken(text)
-    if "da" in insides or "aad" in insides:
+    if ("d" in insides or "i" in insides) and _CODED.search(insides):
         text = read_digits(text, marks)
     return text
 
 
 def _language(text: str) -> str:
     han, other = len(_HAN.findall(text)), len(_OTHER_LETTER.findall(text))
-    if han > 2 * other and han > 4 * len(_KANA.findall(text)):
+    latin_words = len(_LATIN_WORD.findall(text))
+    if han > max(2 * other, 4 * len(_KANA.findall(text)), latin_words / 2):
         return "zh"
-    return "other" if other * 8 > len(_LATIN_WORD.findall(text)) else "en"
+    return "other" if other * 8 > latin_words else "en"

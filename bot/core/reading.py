@@ -40,7 +40,7 @@ def read(text: str, rules: LinkRules = NO_RULES) -> Reading:
         finder = finder or LinkFinder(rules)
         seen = finder.take_bare(seen)
     plain, language = normalise(seen, marks)
-    if "disguise:spaced" in marks and _may_hold_domain(plain):
+    if marks and _may_hold_domain(plain):
         finder = finder or LinkFinder(rules)
         plain = finder.take_bare(plain)
     add_marks(plain, language, marks)

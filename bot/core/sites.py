@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Set
-from os.path import commonprefix
 
-from dechaff.core.lexicon import is_word
+from dechaff.core.lexicon import is_word, word_set
 from dechaff.core.twins import as_latin
 
 # One owner a line, with the well-known mirrors that fix its previews. Scams imitate the first.
@@ -51,17 +50,16 @@ _OWNERS = {
 _COINED = {name: f"{name}.com" for name in ("steamcommunity", "steampowered", "discordapp")}
 _BRANDS = {domain.partition(".")[0]: domain for domain in _OWNERS.values()} | _COINED
 _BRANDS["steam"] = "steampowered.com"
+_NAMESAKES = word_set("telegra.ph steamgifts.com")  # honest, and well known
 _LURE = re.compile("gift|nitro|free|claim|promo|verif|login|airdrop|giveaway|bonus|reward|robux")
 _POSING = re.compile(
     r"(?<![^.])(discord\.(?:com|gg|gift)|steam(?:community|powered)\.com|(?:paypal|roblox|apple|binance|coinbase)\.com)[.-]"
 )
 _LOOK_THE_SAME = (("rn", "m"), ("vv", "w"), ("cl", "d"), ("1", "l"), ("i", "l"), ("0", "o"))
 
-SHORTENERS = frozenset(
-    """adf.ly bit.do bit.ly bitly.com buff.ly clck.ru cutt.ly dwz.cn goo.gl goo.su gg.gg is.gd
+SHORTENERS = word_set("""adf.ly bit.do bit.ly bitly.com buff.ly clck.ru cutt.ly dwz.cn goo.gl goo.su gg.gg is.gd
     linkvertise.com ouo.io ow.ly rb.gy rebrand.ly s.id shorte.st shorturl.at suo.im surl.li t.cn
-    t.co t.ly tiny.cc tinyurl.com u.to url.cn v.gd""".split()
-)
+    t.co t.ly tiny.cc tinyurl.com u.to url.cn v.gd""")
 
 
 def owner(domain: str) -> str:
@@ -84,7 +82,7 @@ _OUTLINES = {brand: _outline(brand) for brand in _BRANDS if len(brand) >= 5}
 
 def imitated_site(host: str, domain: str) -> str:
     """The well-known domain that a host, in Unicode, is made to look like; otherwise ""."""
-    if domain in _OWNERS:
+    if domain in _OWNERS or domain in _NAMESAKES:
         return ""
     name, _, suffix = domain.partition(".")
     if name in _COINED:
@@ -92,14 +90,15 @@ def imitated_site(host: str, domain: str) -> str:
     latin = as_latin(name)
     outline = _outline(latin)
     parts = {latin.replace("-", ""), *_LURE.sub("-", latin).split("-")}
+    initials = {part[:1] for part in parts}
     for brand, brand_outline in _OUTLINES.items():
         if brand in name:
             # Fan sites use the name too; a lure beside it is what tells.
             rest = name.replace(brand, "", 1).strip("-")
             if _LURE.match(rest) or _LURE.match(rest.rpartition("-")[2] or suffix):
                 return _BRANDS[brand]
-        elif (brand_outline in outline and not is_word(name)) or any(
-            _is_misspelling(part, brand) for part in parts
+        elif (brand_outline in outline and not is_word(name)) or (
+            brand[0] in initials and any(_is_misspelling(part, brand) for part in parts)
         ):
             return _BRANDS[brand]
     posing = _POSING.search(host)  # discord.com.example.net
@@ -138,8 +137,8 @@ def _is_misspelling(name: str, brand: str) -> bool:
 
 def _within(one: str, other: str, slips: int) -> bool:
     """Whether so many added, dropped, changed or swapped letters turn one into the other."""
-    shared = len(commonprefix((one, other)))
-    one, other = one[shared:], other[shared:]
+    while one and one[0] == other[:1]:
+        one, other = one[1:], other[1:]
     if one == other or not slips:
         return one == other
     rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]

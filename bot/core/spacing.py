@@ -5,10 +5,12 @@ from collections import Counter
 
 from dechaff.core.characters import HAN, LETTER
 from dechaff.core.lexicon import is_word, split_words
+from dechaff.core.spelling import read_digits
 
-_SINGLE = rf"(?:[{LETTER}](?<![{LETTER}].)(?![{LETTER}])|[{HAN}](?<![{HAN}].)(?![{HAN}])|\d(?<!\d.)(?!\d))"
-_RUN = re.compile(rf"{_SINGLE}(?:[\W_]{{0,24}}+{_SINGLE})+")
+_SINGLE = "|".join(rf"[{kind}](?<![{kind}].)(?![{kind}])" for kind in (LETTER, HAN, "0-9"))
+_RUN = re.compile(rf"(?:{_SINGLE})(?:[\W_]{{0,24}}+(?:{_SINGLE}))+")
 _GAPS = re.compile(r"([\W_]+)")
+_LONGEST_WORD = 18
 _LIST_GAPS = (",", "、", ", ")
 _HAN_CHARACTER = re.compile(f"[{HAN}]")
 _RUSSIAN_WORD = re.compile("[а-я]{5,}")
@@ -25,7 +27,9 @@ def join_spaced(text: str, marks: list[str]) -> str:
     if not gaps:
         return text
     # Evenly spaced letters do not show where their words end.
-    even = {gap for gap in gaps if gap.isspace() and gap + gap[0] not in text}
+    between = Counter(part for run in runs for part in run[1::2])
+    wide = sum(count for part, count in between.items() if part.isspace() and part not in gaps)
+    even = {gap for gap in gaps if gap.isspace() and between[gap] > 12 * wide}
     joined = _RUN.sub(lambda run: _join(_GAPS.split(run[0]), gaps, even), text)
     if len(text) - len(joined) >= 3 and gaps.difference(_LIST_GAPS):
         marks.append("disguise:spaced")
@@ -64,12 +68,9 @@ def _spells_something(run: list[str]) -> bool:
         han = len(set(_HAN_CHARACTER.findall(joined)))
         if han >= (3 if gap and gap not in _LIST_GAPS else 5) or _RUSSIAN_WORD.search(joined):
             return True
-    for letters in _ENGLISH.findall(joined):
-        sample = letters[:40]
-        words = [word for word in split_words(sample).split() if len(word) > 2 and is_word(word)]
-        if sum(map(len, words)) >= max(4, 0.6 * len(sample)) and len(set(sample)) > 2:
-            return True
-    return False
+    sample = " ".join(_ENGLISH.findall(read_digits(joined[:60], [])))
+    words = [word for word in split_words(sample).split() if len(word) > 2 and is_word(word)]
+    return sum(map(len, words)) >= max(4, len(sample) / 2) and len(set(sample)) > 2
 
 
 def _join(run: list[str], gaps: set[str], even: set[str]) -> str:
@@ -80,4 +81,4 @@ def _join(run: list[str], gaps: set[str], even: set[str]) -> str:
     if not between[gap] and ("" not in gaps or len(run) < 5):
         return "".join(run)
     joined = _joined(run, gap if between[gap] else "")
-    return split_words(joined) if gap in even else joined
+    return split_words(joined, longer_than=2 if gap in even else _LONGEST_WORD)

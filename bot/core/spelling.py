@@ -20,7 +20,7 @@ _MARKED = re.compile(
 )
 _PAIRED = re.compile(r"(\*\*|__|~~|\|\||\*|`)(?=\w|\1)([^\W_]*)\1")
 _DOUBLED = re.compile(r"\*\*|__|~~|\|\|")
-_BROKEN = re.compile(r"(?<![\w.\-/])[a-z]++(?:[-.·•/][a-z]++)++(?![\w/])")
+_BROKEN = re.compile(r"(?<![\w.\-/])[a-z]++(?:[-.][a-z]++)++(?![\w/])")
 _STARRED = re.compile(r"(?<![\w*])[a-z]++\*[a-z*]*+(?!\w)")
 
 _LETTERS_FOR = {
@@ -32,9 +32,13 @@ _CODED = re.compile(
 )
 _INNER_CODE = re.compile(r"[a-z][\d@$!]+[a-z]|^[0134]+[a-z]{3}|[a-z]{2}(?:0|33)$")
 _QUANTITY = re.compile(
-    r"\$\d.*|\d+\$|\d+(?:st|nd|rd|th|[ap]m|[kmgt]b?|[dhpsx]|min|hr)s?|(?:mp|ps|web)\d|@.*"
+    r"\$\d.*|\d+\$|\d*(?:1st|2nd|3rd)|\d+(?:th|[ap]m|[kmgt]b?|[dhpsx]|min|hr)s?|(?:mp|ps|web)\d|@.*"
 )
-_SHORT_WORDS = {"70": "to", "4": "a", "1": "i", "15": "is", "17": "it", "47": "at", "45": "as"}
+# What reads as a number or a quantity, except among many coded words.
+_SHORT_WORDS = {
+    **{"70": "to", "4": "a", "1": "i", "17": "it", "47": "at", "4m": "am", "0h": "oh"},
+    **{"15": "is", "1s": "is", "1t": "it", "4t": "at", "45": "as", "4s": "as", "50": "so"},
+}
 _RUSSIAN_CODED = re.compile(r"(?<![\w])(?=[036]*+[а-яё])[а-яё036]++(?!\w)")
 _RUSSIAN_INNER = re.compile(r"[а-яё][036][а-яё]")
 _RUSSIAN_LETTERS = str.maketrans("036", "озб")
@@ -78,7 +82,7 @@ def fill_stars(text: str, marks: list[str]) -> str:
     """Read `fr*e n*tro`. A star that ends a word is a footnote, unless others hide letters."""
     filled = {word: _unstarred(word) for word in _STARRED.findall(text)}
     inner = [word for word, plain in filled.items() if plain and "*" in word.rstrip("*")]
-    if not inner:
+    if sum(map(len, inner)) < 4:  # a*b
         return text
     if sum(len(word) > 3 for word in inner) >= 2:  # one is a censored oath, or a product
         marks.append("disguise:stars")

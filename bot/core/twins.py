@@ -61,12 +61,17 @@ def fold_twins(text: str, marks: list[str]) -> str:
     russian = russian_letters > len(_ONLY_LATIN.findall(text))
     folded = {word: _fold_mixed(word, russian) for word in words}
     disguised = any(_tells(word, plain) for word, plain in folded.items())
+    if russian and sum(word in _LATIN_TWINS for word in words if len(word) == 1) >= 5:
+        disguised = True  # the words were spaced out as well
     if disguised:
         marks.append("disguise:lookalike")
-    if disguised or not russian:  # now even words made wholly of twins can be placed
+    else:
+        folded.update((word, word) for word in words if len(word) < 3)
+    # Words made wholly of twins are placed by their company.
+    if disguised or not (russian_letters or any(map(_is_foreign, folded))):
         for word in folded:
-            if folded[word] == word:
-                folded[word] = _fold_whole(word, russian, disguised or not russian_letters)
+            if folded[word] == word and (disguised or len(word) > 2):
+                folded[word] = _fold_whole(word, russian)
     if not russian and _ACCENTED_LATIN.search(text) and _reads_as_english(words):
         folded = {w: f if _NOT_LATIN.search(f) else as_latin(f) for w, f in folded.items()}
     return _WORD.sub(lambda word: folded[word[0]], text)
@@ -91,10 +96,14 @@ def _tells(word: str, plain: str) -> bool:
     return is_word(plain) if plain.isascii() else len(word) >= 4
 
 
-def _fold_whole(word: str, russian: bool, expected: bool) -> str:
+def _is_foreign(word: str) -> bool:
+    return len(word) > 3 and not _LATIN.search(word) and not is_word(as_latin(word))
+
+
+def _fold_whole(word: str, russian: bool) -> str:
     if russian:
         return word if word.strip(_LATIN_TWINS) else word.translate(_TO_CYRILLIC)
-    if not expected or _ONLY_CYRILLIC.search(word) or not _NOT_LATIN.search(word):
+    if _ONLY_CYRILLIC.search(word) or not _NOT_LATIN.search(word):
         return word
     latin = as_latin(word)
     return latin if is_word(latin) or (_CYRILLIC.match(word) and latin.isascii()) else word
