@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dechaff.cli import backup, check, export, init, move, restore, teach
+from dechaff.cli import backup, check, evaluate, export, init, move, restore, teach
 from dechaff.cli.options import inert
 from dechaff.core.errors import DechaffError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(init.init)
 app.command()(check.check)
 app.command()(teach.teach)
+app.command()(evaluate.evaluate)
 app.command()(export.export)
 app.command()(backup.backup)
 app.command()(restore.restore)
@@ -49,4 +50,5 @@ def main() -> None:
     try:
         app(prog_name="dechaff")
     except DechaffError as error:
-        sys.exit("\n".join(map(inert, f"dechaff: {error}".split("\n"))))
+        print(*map(inert, f"dechaff: {error}".split("\n")), sep="\n", file=sys.stderr)
+        sys.exit(1)

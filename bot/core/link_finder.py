@@ -32,8 +32,10 @@ _BROKEN_INVITE = re.compile(r"(discord\.gg) ?/ ?(?=\w)", re.I)
 _CLAIMED_USER = re.compile(r":[/\\]+([^/\\?#]+)@")
 
 # Without a path, only these endings make a link: `ok.so` and `done.it` are hurried typing.
-_USUAL_ENDINGS = word_set("""com net org edu gov info biz io gg co tv cc cn ru uk de fr nl eu ca au jp kr tw hk br ua xyz
-    top vip icu tk ml ga cf gq pw ws su ly dev club site shop online gift gifts example""")
+_USUAL_ENDINGS = word_set("""
+    com net org edu gov info biz io gg co tv cc cn ru uk de fr nl eu ca au jp kr tw hk br ua xyz
+    top vip icu tk ml ga cf gq pw ws su ly dev club site shop online gift gifts example
+""")
 _FILE_ENDINGS = word_set("py md rs sh pl pm ps so ml cc mk tf ac am in zip mov java cab")
 _FILE_NAMES = word_set("env config settings conf asp vb ado system java")
 

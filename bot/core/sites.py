@@ -57,9 +57,11 @@ _POSING = re.compile(
 )
 _LOOK_THE_SAME = (("rn", "m"), ("vv", "w"), ("cl", "d"), ("1", "l"), ("i", "l"), ("0", "o"))
 
-SHORTENERS = word_set("""adf.ly bit.do bit.ly bitly.com buff.ly clck.ru cutt.ly dwz.cn goo.gl goo.su gg.gg is.gd
+SHORTENERS = word_set("""
+    adf.ly bit.do bit.ly bitly.com buff.ly clck.ru cutt.ly dwz.cn goo.gl goo.su gg.gg is.gd
     linkvertise.com ouo.io ow.ly rb.gy rebrand.ly s.id shorte.st shorturl.at suo.im surl.li t.cn
-    t.co t.ly tiny.cc tinyurl.com u.to url.cn v.gd""")
+    t.co t.ly tiny.cc tinyurl.com u.to url.cn v.gd
+""")
 
 
 def owner(domain: str) -> str:
