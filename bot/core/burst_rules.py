@@ -53,47 +53,55 @@ def pace(posts: Sequence[Entry], entry: Entry) -> Finding | None:
     posts = within(posts, at, 10)
     if len(rushed := within(posts, at, 4)) >= 15:
         return Finding(Action.DELETE, "flood", rushed)
-    if entry.alarming and len(alarming := [p for p in posts if p.alarming]) >= 6:
-        return Finding(Action.DELETE, "flood", alarming)
+    if entry.alarming and sum(p.alarming for p in within(posts, at, 3)) >= 6:
+        return Finding(Action.DELETE, "flood", [p for p in posts if p.alarming])
     return Finding(Action.FLAG, "flood", posts) if len(posts) >= 12 else None
 
 
-def spread(copies: Sequence[Entry], entry: Entry) -> Finding | None:
+def spread(copies: Sequence[Entry], entry: Entry, by_picture: bool) -> Finding | None:
     """Judge one member's copies in several channels."""
     channels = _channels(copies)
     if channels < 3:
         return None
-    shows = entry.links or entry.pictures
-    wary = entry.post.standing == Standing.STRANGER or any(link.invite for link in entry.links)
-    if entry.alarming or (shows and channels >= (3 if wary and entry.baited else 4)):
+    shows = by_picture or entry.links
+    wary = entry.invites or (entry.baited and _is_new(entry))
+    hasty = wary and _channels(within(copies, entry.at, PACE_SECONDS)) >= 3
+    if entry.alarming or (shows and (hasty or channels >= 4)):
         return Finding(Action.DELETE, "spread", copies)
-    if shows or entry.sketch or channels >= 8:
+    if shows or entry.sketch or entry.post.attachments or channels >= 8:
         return Finding(Action.FLAG, "spread", copies)
     return None
 
 
 def flood(copies: Sequence[Entry], entry: Entry, by_picture: bool) -> Finding | None:
-    """Judge one member's copies, wherever they are. A log's lines are alike but not the same."""
+    """Judge one member's copies, wherever they are."""
     if len(copies) < 4:
         return None
-    if entry.alarming and (entry.sketch or len(copies) >= 6):
+    if entry.alarming and entry.baited:
         return Finding(Action.DELETE, "flood", copies)
     if by_picture:
         same = [*copies]
     elif entry.links:
         same = [copy for copy in copies if copy.links == entry.links]
-    else:
+    else:  # a log's lines are alike, but not the same
         same = [copy for copy in copies if copy.exact == entry.exact]
-    if (entry.baited and len(same) >= 5) or len(within(same, entry.at, 5)) >= 10:
+    distinctive = by_picture or entry.sketch
+    if (
+        (entry.alarming and len(same) >= (4 if distinctive else 6))
+        or (entry.baited and len(same) >= 5)
+        or len(within(same, entry.at, 5)) >= 10
+    ):
         return Finding(Action.DELETE, "flood", same)
-    if len(same) >= (5 if entry.sketch or by_picture else 10):
-        return Finding(Action.FLAG, "flood", same)
-    return None
+    if entry.alarming:
+        return Finding(Action.FLAG, "flood", copies)
+    return Finding(Action.FLAG, "flood", same) if distinctive and len(same) >= 5 else None
 
 
 def _tells(entry: Entry) -> bool:
     """Chants, greetings and popular GIFs are what innocent crowds post."""
-    return entry.alarming or entry.baited or (entry.sketch is not None and not entry.links)
+    if entry.alarming or entry.baited:
+        return True
+    return entry.sketch is not None and not entry.links and entry.sketch.detail.size >= 5
 
 
 def _is_new(entry: Entry) -> bool:
@@ -151,7 +159,7 @@ def _is_drilled(group: Group, entry: Entry) -> bool:
 def campaign(group: Group, copies: Sequence[Entry]) -> Finding | None:
     """Judge one account's part in what the group has done."""
     entry = copies[-1]
-    if group.stage & Stage.DRILLED and (len(copies) >= 3 or (_is_new(entry) and entry.sketch)):
+    if group.stage & Stage.DRILLED and len(copies) >= 3:
         return Finding(Action.DELETE, "campaign", copies)
     for step, _, counts, action in _STAGES:
         if group.stage & step and counts(entry):
@@ -167,5 +175,5 @@ def repetition(group: Group, entry: Entry, at: float) -> list[Finding | None]:
         findings.append(campaign(group, copies))
     if len(trail) >= 3:
         copies = within(trail, at, MEMBER_SECONDS)
-        findings += [spread(copies, entry), flood(copies, entry, group.kind == PICTURE)]
+        findings += [rule(copies, entry, group.kind == PICTURE) for rule in (spread, flood)]
     return findings

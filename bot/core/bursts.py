@@ -8,7 +8,7 @@ from dechaff.core import burst_rules as rules
 from dechaff.core.burst_rules import Finding
 from dechaff.core.post import Post, Standing
 from dechaff.core.reading import Reading
-from dechaff.core.recent import Entry, Group, Recent
+from dechaff.core.recent import Entry, Group, Incident, Recent
 from dechaff.core.sketch import Sketch
 from dechaff.core.verdict import Action, Burst, Signal
 
@@ -22,8 +22,8 @@ class Bursts:
 
     def __init__(self) -> None:
         self._recent = Recent()
-        self._offenders: dict[int, tuple[int, float]] = {}  # author: incident, time
-        self._opened: deque[tuple[int, float]] = deque(maxlen=_WAVE_INCIDENTS)
+        self._offenders: dict[int, tuple[Incident, float]] = {}  # by author, with when
+        self._opened: deque[tuple[Incident, float]] = deque(maxlen=_WAVE_INCIDENTS)
 
     def observe(
         self, post: Post, reading: Reading, sketch: Sketch | None, suspect: bool
@@ -60,48 +60,62 @@ class Bursts:
     def _judge(self, entry: Entry, group: Group | None, pace: Finding | None) -> Burst | None:
         findings = [pace]
         if group:
-            if entry.at - group.active > rules.CAMPAIGN_SECONDS:
-                group.stage = group.incident = 0
-            group.active = max(group.active, entry.at)
-            if (stage := rules.stage_reached(group, entry)) != group.stage:
-                group.stage = stage
-                group.unjudged.update(group.trails)
-            findings[:0] = rules.repetition(group, entry, entry.at)
+            _advance(group, entry)
+            findings += rules.repetition(group, entry, entry.at)
         found = _strongest(findings, entry)
-        if found is None or found.action <= entry.reported:
+        if found is None:
             return None
-        entries = [*found.entries]
-        if group:
-            entries += _accomplices(group, found.action, entry.at)
-        fresh = [each for each in dict.fromkeys(entries) if each.reported < found.action]
+        accomplices = _accomplices(group, found.action, entry.at) if group else ()
+        involved = dict.fromkeys((*found.entries, *accomplices))
+        fresh = [each for each in involved if each.reported < found.action]
+        if not fresh:
+            return None
         fresh.sort(key=lambda each: each.at)
-        incident = self._incident(entry, group, found.action)
-        for each in (*fresh, entry):
+        incident = self._incident(entry, group)
+        for each in fresh:
             each.reported = found.action
-            self._offenders.pop(each.post.author_id, None)
-            self._offenders[each.post.author_id] = incident, entry.at
-        while len(self._offenders) > _MAX_OFFENDERS:
-            del self._offenders[next(iter(self._offenders))]
-        size = len(group.trails) if group and found.check == "campaign" else len(found.entries)
+            self._implicate(each.post.author_id, incident, entry.at)
+        check = "campaign" if incident.shared else found.check
+        size = len(group.trails) if group and incident.shared else len(found.entries)
         earlier = tuple(each.post for each in fresh if each is not entry)
-        return Burst(Signal(found.check, found.action, size), incident, earlier)
+        return Burst(Signal(check, found.action, size), incident.number, earlier)
 
-    def _incident(self, entry: Entry, group: Group | None, action: Action) -> int:
-        """Continue the message's incident, or its author's, or a wave of them; or open one."""
-        number = group.incident if group else 0
-        if not number:
-            number, at = self._offenders.get(entry.post.author_id, (0, 0.0))
-            if not number or entry.at - at > rules.MEMBER_SECONDS:
-                number = self._open(entry.at)
+    def _incident(self, entry: Entry, group: Group | None) -> Incident:
+        """Continue the message's incident, or else its author's, or else open one."""
+        incident = group.incident if group else None
+        if incident is None:
+            incident, at = self._offenders.get(entry.post.author_id, (None, 0.0))
+            if incident is None or entry.at - at > rules.MEMBER_SECONDS:
+                incident = self._open(entry)
         if group:
-            group.incident = number
-        return number
+            group.incident = incident
+        return incident
 
-    def _open(self, at: float) -> int:
+    def _open(self, entry: Entry) -> Incident:
+        """Incidents that open in a wave are one raid, even if each account has its own text."""
         opened = self._opened
-        wave = len(opened) == _WAVE_INCIDENTS and at - opened[0][1] <= _WAVE_SECONDS
-        opened.append((opened[-1][0] if wave else next(_numbers), at))
-        return opened[-1][0]
+        if len(opened) == _WAVE_INCIDENTS and entry.at - opened[0][1] <= _WAVE_SECONDS:
+            incident = opened[-1][0]
+        else:
+            incident = Incident(next(_numbers), entry.post.author_id, entry.at)
+        opened.append((incident, entry.at))
+        return incident
+
+    def _implicate(self, author_id: int, incident: Incident, at: float) -> None:
+        incident.at = max(incident.at, at)
+        incident.shared |= author_id != incident.first_author
+        self._offenders.pop(author_id, None)
+        self._offenders[author_id] = incident, at
+        if len(self._offenders) > _MAX_OFFENDERS:
+            del self._offenders[next(iter(self._offenders))]
+
+
+def _advance(group: Group, entry: Entry) -> None:
+    if group.incident and entry.at - group.incident.at > rules.CAMPAIGN_SECONDS:
+        group.stage, group.incident = 0, None
+    if (stage := rules.stage_reached(group, entry)) != group.stage:
+        group.stage = stage
+        group.unjudged.update(group.trails)
 
 
 def _strongest(findings: Iterable[Finding | None], entry: Entry) -> Finding | None:

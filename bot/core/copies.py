@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from zlib import crc32
 
-from dechaff.core.sketch import Probe, Sketch
+from dechaff.core.likeness import Probe
+from dechaff.core.sketch import Sketch
 from dechaff.core.thumbprint import bands, distance, same_picture
 
-_PER_HASH = 8  # entries read under one hash, however many share it
 _COMPARED = 8
+_PICTURES_COMPARED = 64  # screenshots with one layout share most of their coarse hash
 _NEAREST_COMPARED = 200
 _WORDS_INDEXED = 4
 _MIN_NEAR = 0.1
@@ -18,7 +19,8 @@ _MIN_NEAR = 0.1
 class _Postings:
     """Keys by hash. They are kept sorted, so that no answer depends on the order of adding."""
 
-    def __init__(self) -> None:
+    def __init__(self, depth: int) -> None:
+        self._depth = depth  # keys read under one hash, however many share it
         self._keys: dict[int, str | list[str]] = {}  # most hashes have one key, and need no list
 
     def add(self, key: str, hashes: Iterable[int]) -> None:
@@ -47,7 +49,7 @@ class _Postings:
         for value in self._keys.keys() & hashes:
             held = self._keys[value]
             keys = [held] if isinstance(held, str) else held
-            for key in keys[:_PER_HASH]:
+            for key in keys[: self._depth]:
                 votes[key] += 1 + 1000 // len(keys)
         return sorted(votes, key=lambda key: (-votes[key], key))[:limit]
 
@@ -57,10 +59,7 @@ class CopyIndex:
 
     def __init__(self) -> None:
         self._stored: dict[str, bytes] = {}
-        self._postings = _Postings()
-
-    def __len__(self) -> int:
-        return len(self._stored)
+        self._postings = _Postings(_COMPARED)
 
     def add(self, key: str, sketch: Sketch) -> None:
         self.remove(key)
@@ -94,13 +93,9 @@ class CopyIndex:
         return [pair for pair in near[:limit] if pair[1] >= _MIN_NEAR]
 
 
-def _whole(sketch: Sketch) -> int:
-    """A hash that an exact copy shares, however crowded each of its other hashes is."""
-    return sum(sketch.keys[:4]) + sum(sketch.links) + 2**32
-
-
 def _found_by(sketch: Sketch) -> list[int]:
-    return [*sketch.keys, *sketch.links, _whole(sketch)]
+    # `whole` finds an exact copy, however many entries share each of its other hashes.
+    return [*sketch.keys, *sketch.links, sketch.whole]
 
 
 def _indexed_under(stored: Sketch) -> list[int]:
@@ -112,10 +107,7 @@ class PictureIndex:
 
     def __init__(self) -> None:
         self._stored: dict[str, bytes] = {}
-        self._postings = _Postings()
-
-    def __len__(self) -> int:
-        return len(self._stored)
+        self._postings = _Postings(_PICTURES_COMPARED)
 
     def add(self, key: str, fingerprint: bytes) -> None:
         self.remove(key)
@@ -127,7 +119,7 @@ class PictureIndex:
             self._postings.remove(key, _picture_hashes(fingerprint))
 
     def match(self, fingerprint: bytes) -> str | None:
-        keys = self._postings.likeliest(_picture_hashes(fingerprint), _COMPARED)
+        keys = self._postings.likeliest(_picture_hashes(fingerprint), _PICTURES_COMPARED)
         keys.sort(key=lambda key: distance(fingerprint, self._stored[key]))
         return next((key for key in keys if same_picture(fingerprint, self._stored[key])), None)
 

@@ -1,5 +1,7 @@
 """Words that anyone might say, which therefore tell no message from another."""
 
+import re
+
 _ENGLISH = """
 a about above actually after afternoon again against ago agree ah all almost alone along already
 alright also although always am amazing an and anniversary another answer any anybody anymore anyone
@@ -44,8 +46,15 @@ _CHINESE = """
 新快乐祝生日节春圣诞元旦恭喜欢迎安万身体健康幸福顺利平心开愿成辛苦
 """
 
-# Whoever adds one of these to an advert is probably warning of it.
-_WARNINGS = "beware careful fake hacked phishing scam scammer scammers scams spam warning 骗 诈"
+_FILE_NAMES = "gif image img jpeg jpg mov mp4 photo png pxl screenshot spoiler unknown video webp"
 
-EVERYDAY = frozenset(word.encode() for word in (*_ENGLISH.split(), *"".join(_CHINESE.split())))
-WARNINGS = frozenset(word.encode() for word in _WARNINGS.split())
+EVERYDAY = frozenset(
+    word.encode() for word in (*_ENGLISH.split(), *_FILE_NAMES.split(), *"".join(_CHINESE.split()))
+)
+
+# Whoever adds one of these to an advert is probably warning of it. Words are one space apart.
+WARNING = re.compile(
+    r"\b(?:beware|careful|fake|hacked|phishing|scam\w*|spam\w*|warning"
+    r"|(?:don t|dont|not|never) (?:click|open|fall|trust)"
+    r"|骗|诈|盗 号|假 的|小 心|(?:别|勿|不 要) [点信])\b"
+)

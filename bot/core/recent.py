@@ -1,57 +1,66 @@
 """A server's recent posts, gathered into groups of copies as they arrive."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 
 from dechaff.core.copies import PictureIndex
+from dechaff.core.likeness import Probe
 from dechaff.core.post import Post
 from dechaff.core.reading import Reading
-from dechaff.core.sketch import Probe, Sketch
+from dechaff.core.sketch import Sketch
 from dechaff.core.thumbprint import same_picture
 from dechaff.core.verdict import Action
 
 KEPT_SECONDS = 1800
 MAX_POSTS = 3000
-MAX_CHARACTERS = 1_000_000
+MAX_CHARACTERS = 500_000
 MAX_PICTURES = 500
 _KEYS_INDEXED = 5
 _COMPARED = 4
 
-# Where people share GIFs and videos. Many people posting one of these is no evidence.
-_MEDIA_DOMAINS = frozenset(
-    {
-        *("tenor.com", "giphy.com", "klipy.com", "imgur.com", "discordapp.com", "discordapp.net"),
-        *("youtube.com", "youtu.be", "twitch.tv", "bilibili.com", "b23.tv"),
-    }
-)
 _MASS_MENTIONS = frozenset({"mention:everyone", "mention:mass"})
+
+
+@dataclass(slots=True)
+class Incident:
+    number: int
+    first_author: int
+    at: float  # of its latest report
+    shared: bool = False  # by several accounts
 
 
 class Entry:
     """A post, and the evidence that it carries besides being repeated."""
 
     __slots__ = (
-        *("alarming", "at", "baited", "deceptive", "exact", "groups", "keys", "links"),
+        *("alarming", "at", "baited", "deceptive", "exact", "groups", "invites", "keys", "links"),
         *("pictures", "post", "reported", "sketch"),
     )
 
     def __init__(self, post: Post, reading: Reading, sketch: Sketch | None, suspect: bool) -> None:
+        said: Hashable = reading.plain if reading.words else post.text
+        if files := post.attachments:
+            # Names tell nothing of pictures: only their fingerprints make them copies.
+            said = said, *(file.url if file.is_picture else file.size for file in files)
+            if not reading.links and {file.name for file in files} >= {*post.text.splitlines()}:
+                sketch = None
         self.post = post
         self.at = post.at
         self.sketch = sketch
-        self.links = links = reading.links
-        self.exact = hash((reading.plain, links, post.attachments))
+        self.links = sketch.links if sketch else ()
+        self.exact = hash((said, *self.links))
         self.keys = (self.exact, *sketch.keys[:_KEYS_INDEXED]) if sketch else (self.exact,)
         self.pictures: Sequence[str] = ()
         self.groups: tuple[Group | None, Group | None] = (None, None)  # by text, by picture
         self.reported = Action.ALLOW
-        self.deceptive = self.baited = False
-        self.alarming = suspect or not _MASS_MENTIONS.isdisjoint(reading.marks)
-        if links:
-            self.deceptive = any(link.imitates or link.hidden for link in links)
-            self.baited = any(link.invite or link.domain not in _MEDIA_DOMAINS for link in links)
-            self.alarming = self.alarming or self.deceptive
+        self.deceptive = self.invites = self.baited = False
+        if sketch and sketch.links:
+            self.deceptive = any(link.imitates or link.hidden for link in reading.links)
+            self.invites = any(link.invite for link in reading.links)
+            self.baited = not sketch.media
+        self.alarming = suspect or self.deceptive or not _MASS_MENTIONS.isdisjoint(reading.marks)
 
 
 TEXT, PICTURE = 0, 1
@@ -60,15 +69,14 @@ TEXT, PICTURE = 0, 1
 class Group:
     """Copies of one message or picture."""
 
-    __slots__ = ("active", "incident", "kind", "stage", "trails", "unjudged")
+    __slots__ = ("incident", "kind", "stage", "trails", "unjudged")
 
     def __init__(self, kind: int) -> None:
         self.kind = kind
         self.trails: dict[int, list[Entry]] = {}  # by author; the latest to post is last
         self.unjudged: set[int] = set()  # authors whose copies may now deserve more
         self.stage = 0
-        self.active = 0.0
-        self.incident = 0
+        self.incident: Incident | None = None
 
     def add(self, entry: Entry) -> None:
         by_text, by_picture = entry.groups

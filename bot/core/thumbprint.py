@@ -7,20 +7,22 @@ line, and averages away what resizing and recompression do.
 import numpy as np
 from numpy.typing import NDArray
 
-SIDE = 48
+SIDE = 64
 
 _VERSION = b"\x01"
 _BANDS = 16  # of 16 bits each; hashes less than 16 bits apart always share one
 _GRID_START = len(_VERSION) + 2 * _BANDS
 _LENGTH = _GRID_START + SIDE * SIDE
 _WAVES = np.cos(np.pi / SIDE * np.outer(np.arange(1, 17), np.arange(SIDE) + 0.5))
-_MIN_DETAIL = 0.25  # mean bend in grey levels; blanks and gradients have less
+_MIN_CORNERS = 8  # blanks, gradients and stripes have none
+_MAX_BITS = 32
 
 
 def thumbprint(grid: NDArray[np.uint8]) -> bytes | None:
     """Fingerprint a picture that has been shrunk to SIDE × SIDE greys, unless it is flat."""
     greys = grid.astype(np.float64)
-    if _detail(greys) < _MIN_DETAIL:
+    corners = np.abs(np.diff(np.diff(greys, axis=0), axis=1)) > 4
+    if corners.sum() < _MIN_CORNERS:
         return None
     spectrum = _WAVES @ greys @ _WAVES.T
     return _VERSION + np.packbits(spectrum > np.median(spectrum)).tobytes() + grid.tobytes()
@@ -42,16 +44,13 @@ def distance(one: bytes, other: bytes) -> int:
 def same_picture(one: bytes, other: bytes) -> bool:
     if one == other:
         return True
-    if distance(one, other) > 48:
+    if distance(one, other) > _MAX_BITS:
         return False
-    first, second = _grid(one), _grid(other)
-    return bool(np.abs(first - second).max() <= 8)
+    # Recompression changes every cell a little. Other text changes a few cells much.
+    change = _grid(one) - _grid(other)
+    return bool(np.abs(change).max() <= min(2 + 6 * change.std(), 16))
 
 
 def _grid(fingerprint: bytes) -> NDArray[np.float64]:
     grid = np.frombuffer(fingerprint, np.uint8, offset=_GRID_START)
     return grid.reshape(SIDE, SIDE).astype(np.float64)
-
-
-def _detail(greys: NDArray[np.float64]) -> float:
-    return float(np.abs(np.diff(np.diff(greys, axis=0), axis=1)).mean())

@@ -1,14 +1,13 @@
 """Look at a message's attachments without keeping anything else waiting."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from dechaff.core.errors import DechaffError
 from dechaff.core.post import Attachment
-from dechaff.media.decode import decode, fingerprint
-from dechaff.media.ocr import Reader, ocr_installed
+from dechaff.media.child import Child
+from dechaff.media.ocr import ocr_installed
 from dechaff.media.triage import Triage
 
 MAX_ATTACHMENTS = 10
@@ -17,7 +16,7 @@ MAX_TEXT_BYTES = 64 * 2**10
 MAX_TEXT_CHARACTERS = 8_000
 MAX_WAITING = 500
 MAX_WAITING_FOR_OCR = 50
-_MAX_HELD_BYTES = 2**20  # a larger message's pictures are fetched again when OCR is ready for them
+_MAX_HELD_BYTES = 2**20  # of one message; the rest is fetched again when OCR is ready for it
 _WORKERS = 4
 _DECODE_SECONDS, _OCR_SECONDS = 10, 60
 _CACHED_TEXTS = 256
@@ -33,21 +32,20 @@ class Seen(NamedTuple):
 
 class _Picture(NamedTuple):
     fingerprint: bytes
-    url: str
-    data: bytes | None
+    file: Attachment
+    data: bytes
 
 
 class Pictures:
     def __init__(self, fetch: Fetch, ocr: bool) -> None:
         self.unreadable = 0
         self._fetch = fetch
-        self._reader = Reader() if ocr and ocr_installed() else None
+        self._ocr = ocr and ocr_installed()
         self._texts: dict[bytes, str] = {}
         self._looks = Triage(_WORKERS, MAX_WAITING)
         self._reads = Triage(1, MAX_WAITING_FOR_OCR)
-        # One thread each, so that only two pictures are ever unpacked in memory.
-        self._decoding = ThreadPoolExecutor(1, "dechaff-pictures")
-        self._reading = ThreadPoolExecutor(1, "dechaff-ocr")
+        self._decoder = Child("fingerprint", _DECODE_SECONDS)
+        self._reader = Child("text", _OCR_SECONDS)
 
     @property
     def waiting(self) -> int:
@@ -74,56 +72,56 @@ class Pictures:
     async def close(self) -> None:
         await self._looks.close()
         await self._reads.close()
-        for thread in (self._decoding, self._reading):
-            thread.shutdown(wait=False, cancel_futures=True)
+        await self._decoder.close()
+        await self._reader.close()
 
     async def _serve(
         self, attachments: Sequence[Attachment], risk: float, done: Callable[[Seen], None]
     ) -> None:
         pictures, texts = await self._open(attachments)
         first = self._seen(pictures, texts)
-        if sum(len(picture.data or b"") for picture in pictures) > _MAX_HELD_BYTES:
-            pictures = [picture._replace(data=None) for picture in pictures]
 
         async def read() -> None:
             await self._read(pictures)
             if (second := self._seen(pictures, texts)) != first:
                 done(second)
 
-        if self._reader and any(picture.fingerprint not in self._texts for picture in pictures):
+        if self._ocr and any(picture.fingerprint not in self._texts for picture in pictures):
             self._reads.put(risk, read)
         done(first)
 
     async def _open(self, attachments: Sequence[Attachment]) -> tuple[list[_Picture], list[str]]:
         files = [*{file.url: file for file in attachments}.values()]
-        pictures = [file for file in files if file.is_picture][:MAX_ATTACHMENTS]
-        texts = [file for file in files if file.is_text][:MAX_ATTACHMENTS]
-        opened = [await self._attempt(self._open_picture(file)) for file in pictures]
-        read = [await self._attempt(self._download(file, MAX_TEXT_BYTES)) for file in texts]
-        return (
-            [picture for picture in opened if picture],
-            [data.decode("utf-8-sig", "replace") for data in read if data],
-        )
+        pictures: list[_Picture] = []
+        for file in [file for file in files if file.is_picture][:MAX_ATTACHMENTS]:
+            room = _MAX_HELD_BYTES - sum(len(picture.data) for picture in pictures)
+            if picture := await self._attempt(self._open_picture(file, room)):
+                pictures.append(picture)
+        texts: list[str] = []
+        for file in [file for file in files if file.is_text][:MAX_ATTACHMENTS]:
+            if data := await self._attempt(self._download(file, MAX_TEXT_BYTES)):
+                texts.append(data.decode("utf-8-sig", "replace")[:MAX_TEXT_CHARACTERS])
+        return pictures, texts
 
-    async def _open_picture(self, file: Attachment) -> _Picture | None:
+    async def _open_picture(self, file: Attachment, room: int) -> _Picture | None:
         data = await self._download(file, MAX_PICTURE_BYTES)
-        found = await _run(self._decoding, _DECODE_SECONDS, lambda: fingerprint(decode(data)))
-        return _Picture(found, file.url, data) if found else None
+        found = await self._decoder.ask(data)
+        return _Picture(found, file, data if len(data) <= room else b"") if found else None
 
     async def _download(self, file: Attachment, max_bytes: int) -> bytes:
         data = await self._fetch(file.url, max_bytes) if file.size <= max_bytes else None
-        if data is None:
-            raise OSError("the file is gone or too large")
+        if not data:
+            raise DechaffError("the file is gone, empty or too large")
         return data
 
     async def _read(self, pictures: Sequence[_Picture]) -> None:
         for picture in pictures:
-            if self._reader and picture.fingerprint not in self._texts:
-                await self._attempt(self._read_one(self._reader, picture))
+            if self._ocr and picture.fingerprint not in self._texts:
+                await self._attempt(self._read_one(picture))
 
-    async def _read_one(self, reader: Reader, picture: _Picture) -> None:
-        data = picture.data or await self._download(Attachment("", picture.url), MAX_PICTURE_BYTES)
-        text = await _run(self._reading, _OCR_SECONDS, lambda: reader.read(decode(data)))
+    async def _read_one(self, picture: _Picture) -> None:
+        data = picture.data or await self._download(picture.file, MAX_PICTURE_BYTES)
+        text = (await self._reader.ask(data)).decode()
         self._texts[picture.fingerprint] = text[:MAX_TEXT_CHARACTERS]
         if len(self._texts) > _CACHED_TEXTS:
             del self._texts[next(iter(self._texts))]
@@ -131,7 +129,7 @@ class Pictures:
     async def _attempt(self, part: Awaitable[_Result]) -> _Result | None:
         try:
             return await part
-        except Exception:  # decoders raise all sorts, and one bad part must not stop the rest
+        except Exception:  # one bad part must not stop the rest
             self.unreadable += 1
             return None
 
@@ -141,7 +139,3 @@ class Pictures:
         # An equal share each, so that one long file cannot push the others out.
         share = MAX_TEXT_CHARACTERS // max(len(parts), 1)
         return Seen(fingerprints, "\n".join(part[:share] for part in parts))
-
-
-async def _run(thread: ThreadPoolExecutor, seconds: float, work: Callable[[], _Result]) -> _Result:
-    return await asyncio.wait_for(asyncio.wrap_future(thread.submit(work)), seconds)
