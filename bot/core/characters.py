@@ -16,7 +16,7 @@ _ACCENT = (
 _CHINESE_PUNCTUATION = dict(zip("，！？：；（）～", ",!?:;()~", strict=True))
 _UNUSUAL = re.compile(f"[^\n -~{HAN}А-яёЁ。、“”‘’【】《》—£]+")
 _BLANK = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0000-\U000e0fff]"
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\ufe00-\ufe0f\U000e0000-\U000e0fff]"
 )
 _HIDDEN_IN_WORD = re.compile(
     f"[{LETTER}{HAN}][\u034f\u180e\u200b-\u200d\u2060-\u2064\ufeff\U000e0000-\U000e007f]+(?=[{LETTER}{HAN}])"
@@ -48,7 +48,7 @@ def plain_characters(text: str, marks: list[str]) -> str:
 
 @lru_cache(maxsize=8192)
 def _plain_character(character: str) -> str:
-    if character.isspace() or character == "\u2800":  # an empty Braille cell
+    if character.isspace() or character in "\u2800\u3164\uffa0":  # empty Braille and Hangul
         return "\n" if character in "\u2028\u2029" else "" if character == "\r" else " "
     category = unicodedata.category(character)
     if category in ("Cc", "Cf", "Cs") or character == "\u20e3" or _BLANK.match(character):

@@ -50,8 +50,11 @@ _OWNERS = {
 _COINED = {name: f"{name}.com" for name in ("steamcommunity", "steampowered", "discordapp")}
 _BRANDS = {domain.partition(".")[0]: domain for domain in _OWNERS.values()} | _COINED
 _BRANDS["steam"] = "steampowered.com"
-_NAMESAKES = word_set("telegra.ph steamgifts.com")  # honest, and well known
-_LURE = re.compile("gift|nitro|free|claim|promo|verif|login|airdrop|giveaway|bonus|reward|robux")
+_NAMESAKES = word_set("telegra.ph steamgifts.com readthedocs.io js.org")  # known to be honest
+_LURE = re.compile(
+    "(?:(?:gift|nitro|free|claim|promo|verify|verification|login|airdrop|giveaway|bonus|reward"
+    "|robux)s?)+"
+)
 _POSING = re.compile(
     r"(?<![^.])(discord\.(?:com|gg|gift)|steam(?:community|powered)\.com|(?:paypal|roblox|apple|binance|coinbase)\.com)[.-]"
 )
@@ -84,9 +87,9 @@ _OUTLINES = {brand: _outline(brand) for brand in _BRANDS if len(brand) >= 5}
 
 def imitated_site(host: str, domain: str) -> str:
     """The well-known domain that a host, in Unicode, is made to look like; otherwise ""."""
-    if domain in _OWNERS or domain in _NAMESAKES:
-        return ""
     name, _, suffix = domain.partition(".")
+    if domain in _OWNERS or domain in _NAMESAKES or suffix in _NAMESAKES:
+        return ""
     if name in _COINED:
         return _COINED[name]
     latin = as_latin(name)
@@ -96,8 +99,8 @@ def imitated_site(host: str, domain: str) -> str:
     for brand, brand_outline in _OUTLINES.items():
         if brand in name:
             # Fan sites use the name too; a lure beside it is what tells.
-            rest = name.replace(brand, "", 1).strip("-")
-            if _LURE.match(rest) or _LURE.match(rest.rpartition("-")[2] or suffix):
+            rest = re.findall("[a-z]+", name.replace(brand, "-", 1)) or [suffix]
+            if any(map(_LURE.fullmatch, rest)):
                 return _BRANDS[brand]
         elif (brand_outline in outline and not is_word(name)) or (
             brand[0] in initials and any(_is_misspelling(part, brand) for part in parts)

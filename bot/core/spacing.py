@@ -14,6 +14,7 @@ _LONGEST_WORD = 18
 _LIST_GAPS = (",", "、", ", ")
 _HAN_CHARACTER = re.compile(f"[{HAN}]")
 _RUSSIAN_WORD = re.compile("[а-я]{5,}")
+_HANDLE = re.compile(r"[a-z\d]{6}")
 _ENGLISH = re.compile("[a-z]{3,}")
 # Between Han characters: a gap before every one or two, and symbols that no sentence needs.
 _HAN_PAIRS = re.compile(rf"[{HAN}](?<![{HAN}].)[{HAN}]?(?: [{HAN}]{{1,2}}+(?![{HAN}])){{3,}}")
@@ -67,6 +68,8 @@ def _spells_something(run: list[str]) -> bool:
     if not joined.isascii():
         han = len(set(_HAN_CHARACTER.findall(joined)))
         if han >= (3 if gap and gap not in _LIST_GAPS else 5) or _RUSSIAN_WORD.search(joined):
+            return True
+        if han and gap.isspace() and _HANDLE.search(joined):
             return True
     sample = " ".join(_ENGLISH.findall(read_digits(joined[:60], [])))
     words = [word for word in split_words(sample).split() if len(word) > 2 and is_word(word)]

@@ -26,8 +26,7 @@ p { margin: .2rem 0 .6rem } .note { color: #595959; font-size: .9rem }
 .advice { background: #eef5fb; border-left: 4px solid #2b7bba; padding: .7rem 1rem }
 svg { width: 100%; height: auto } details { margin-top: 1.5rem } summary { cursor: pointer }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { padding: .25rem .5rem; border-bottom: 1px solid #ddd; text-align: right;
-  white-space: nowrap }
+th, td { padding: .25rem .5rem; border-bottom: 1px solid #ddd; text-align: right }
 th:first-child, td:first-child { text-align: left }
 article { border-bottom: 1px solid #ddd; padding: .5rem 0; overflow-wrap: anywhere }
 .text { white-space: pre-wrap; max-height: 9rem; overflow: auto; unicode-bidi: isolate }

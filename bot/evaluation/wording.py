@@ -132,8 +132,8 @@ def _margin(margin: float) -> str:
 
 def _role(margin: float, summary: Summary) -> str:
     roles = {
-        summary.recommendation.delete_margin: "recommended to delete",
-        summary.recommendation.flag_margin: "recommended to flag",
+        summary.recommendation.delete_margin: "advised to delete",
+        summary.recommendation.flag_margin: "advised to flag",
         summary.delete_margin: "deletes now",
         summary.flag_margin: "flags now",
     }

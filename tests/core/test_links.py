@@ -146,7 +146,8 @@ def test_a_lookalike_of_an_allowed_domain():
     """discord.js.org discordpy.readthedocs.io steamdb.info discord.me discords.com discard.example
     discordjs.guide cdn.discordapp.com discord.gift google.com.hk amazon.co.uk finance.example
     twitchtracker.com minecraft.wiki gitlab.com telegraph.co.uk telegra.ph steamgifts.com
-    discogs.com disboard.org stream.example applied.example""".split(),  # noqa: SIM905
+    discogs.com disboard.org stream.example applied.example
+    minecraft-freecam.example google-login.readthedocs.io""".split(),  # noqa: SIM905
 )
 def test_innocent_sites_pass(host):
     assert finding(f"https://{host}/x") is None
