@@ -8,8 +8,10 @@ import io
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
@@ -124,8 +126,9 @@ def _lesson(line: int, cells: dict[str, Any], default: str | None) -> Lesson | N
         raise _LineError(line, str(error)) from None
 
 
+@lru_cache(64)
 def _label(written: str) -> str:
-    label = category_name(written)
+    label = category_name(unicodedata.normalize("NFKC", written))
     if label in _MEANS_EITHER:
         raise DechaffError(f"the label {label} could mean either: use {NORMAL}, or spam, scam, ...")
     return NORMAL if _MEANS_NORMAL.fullmatch(label) else label
@@ -195,7 +198,8 @@ def _json_records(data: bytes) -> Iterator[Record]:
             record = None
         if not isinstance(record, dict):
             example = '{"text": "hello", "label": "normal"}'
-            raise _LineError(number, f"each line must be one JSON object, such as {example}")
+            array = ", and not in an array" if line.lstrip().startswith("[") else ""
+            raise _LineError(number, f"each line must be one JSON object, such as {example}{array}")
         yield number, {key.strip().lower(): value for key, value in record.items()}
 
 
