@@ -143,16 +143,17 @@ def test_a_wrong_entry_names_its_line(load, tmp_path, entry):
 
 def test_any_table_loads_or_is_refused_clearly(load):
     chance = random.Random(1)
-    keys = (
+    names = (
         "database defaults guilds 1 channels categories spam mode level classifier prior metrics "
         "port flag_margin exempt_roles blocked_domains blocked_domains_file stop_words_file x"
     )
+    keys = names.split()
     paths = ["", "defaults.", "classifier.", "guilds.1.", "guilds.1.channels.1.categories.spam."]
     values = r'1 -1 nan true "" "Watch" "~nobody-here/x" "\u0000" [] [0,"A"] [{A=1}] {} 2020-01-01'
     loaded = 0
     for _ in range(500):
         lines = [
-            f"{chance.choice(paths)}{'.'.join(chance.choices(keys.split(), k=chance.randint(1, 2)))} = "
+            f"{chance.choice(paths)}{'.'.join(chance.choices(keys, k=chance.randint(1, 2)))} = "
             f"{chance.choice(values.split())}"
             for _ in range(chance.randint(1, 3))
         ]
