@@ -1,1 +1,28 @@
-"""The discord.py extension."""
+"""The discord.py extension: `await bot.load_extension("dechaff.cogs")`."""
+
+import os
+from pathlib import Path
+
+from discord.ext.commands import Bot
+
+from dechaff.cogs import appeals, commands, sanctions  # noqa: F401 - they register buttons
+from dechaff.cogs.buttons import Buttons
+from dechaff.cogs.chores import Chores
+from dechaff.cogs.desk import Desk
+from dechaff.cogs.greeting import Greeting
+from dechaff.cogs.watch import Watch
+
+
+async def setup(bot: Bot) -> None:
+    path = os.environ.get("DECHAFF_CONFIG")
+    await install(bot, Path(path) if path else None)
+
+
+async def install(bot: Bot, config_path: Path | None) -> Desk:
+    """Add the cogs and commands. Syncing the command tree is left to the bot's owner."""
+    desk = await Desk.open(bot, config_path)
+    # discord.py unloads cogs in this order, so those that bring in work stop before the desk.
+    for cog in (Watch(desk), Buttons(), Greeting(desk), Chores(desk, config_path), desk):
+        await bot.add_cog(cog)
+    commands.register(bot.tree)
+    return desk

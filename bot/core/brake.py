@@ -15,7 +15,7 @@ class Brake:
         self._deleted: dict[int, Post] = {}
 
     def trips(self, post: Post, verdict: Verdict) -> bool:
-        """Count a verdict. A raid's posts are alike, or carry links or contacts, and do not count."""
+        """Count a verdict, unless it is a raid's: those are alike, or carry links or contacts."""
         by_words_alone = [signal.check for signal in verdict.signals] == ["classifier"]
         if (
             verdict.action != Action.DELETE

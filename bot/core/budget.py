@@ -83,7 +83,7 @@ class Budget:
         scores = self._fair_scores()
         if len(scores) < LEAST_SAMPLE:
             return False
-        # A small sample, as after a restart, is evidence enough to raise a floor but not to drop it.
+        # A small sample, as after a restart, is enough to raise a floor but not to drop it.
         floors = {} if len(scores) >= self.capacity // 2 else dict(self.floors)
         for level, budget in BUDGETS.items():
             expected = budget * len(scores)

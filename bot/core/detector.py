@@ -91,9 +91,7 @@ class Detector:
             self.budget.add(post, score)
         return verdict
 
-    def judge_pictures(
-        self, post: Post, fingerprints: Sequence[bytes], rules: Rules, *, live: bool
-    ) -> Verdict:
+    def judge_pictures(self, post: Post, fingerprints: Sequence[bytes], rules: Rules) -> Verdict:
         """Judge a post again, now that its pictures are fingerprinted."""
         verdict = self.judge(post, rules)
         for mark in self.known.pictured(fingerprints):
@@ -103,11 +101,7 @@ class Detector:
             if action > verdict.action:
                 signals = (*verdict.signals, Signal("picture", action, 1.0, mark.key))
                 verdict = verdict._replace(action=action, category=mark.label, signals=signals)
-        if (
-            live
-            and rules.settings.bursts
-            and (burst := self.bursts.observe_pictures(post, fingerprints))
-        ):
+        if rules.settings.bursts and (burst := self.bursts.observe_pictures(post, fingerprints)):
             return self._with_burst(post, verdict, burst)
         return verdict
 

@@ -62,6 +62,14 @@ class Known:
             self._texts.remove(key)
             self._pictures.remove(key)
 
+    def keep_marks(self, marks: Sequence[Mark]) -> None:
+        """Hold these marks and no others."""
+        for key in self._marks.keys() - {mark.key for mark in marks}:
+            self.unmark(key)
+        for mark in marks:
+            if self._marks.get(mark.key) != mark:
+                self.mark(mark)
+
     def approves(self, text: str) -> bool:
         """Only the very text is approved: a near-copy may have gained a link."""
         key = text_key(text)

@@ -34,7 +34,7 @@ def strongest_action(settings: Moderation, category: str) -> Action:
 def thresholds(
     level: Thresholds, rise: float, settings: Moderation, category: str, author: Standing
 ) -> Thresholds:
-    """An explicit margin means what it says: neither the rise nor the author's standing moves it."""
+    """An explicit margin means what it says: neither the rise nor standing moves it."""
     rule = settings.categories.get(category, _NO_RULE)
     flag = settings.flag_margin if rule.flag_margin is None else rule.flag_margin
     delete = settings.delete_margin if rule.delete_margin is None else rule.delete_margin

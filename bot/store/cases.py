@@ -1,5 +1,6 @@
 """Cases, with their messages, kept files and penalties."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -10,8 +11,8 @@ from dechaff.store.records import Case, CaseFile, CaseMessage, Penalty, Status, 
 from dechaff.store.sql import put_rows, slices, stream
 from dechaff.store.tables import cases, files, messages, penalties
 
-_UPHELD = cases.c.status.in_([Status.CONFIRMED, Status.REMOVED])
-_IS_STRIKE = _UPHELD | ((cases.c.status == Status.OPEN) & penalties.c.automatic)
+UPHELD = cases.c.status.in_([Status.CONFIRMED, Status.REMOVED])
+_IS_STRIKE = UPHELD | ((cases.c.status == Status.OPEN) & penalties.c.automatic)
 
 
 def _row(record: Case | CaseMessage | Penalty, names: Iterable[str] = ()) -> dict[str, Any]:
@@ -74,6 +75,12 @@ async def find_messages(
     return [CaseMessage(**row._asdict()) async for rows in stream(db, query) for row in rows]
 
 
+async def removed_ids(db: AsyncConnection, guild_id: int, message_ids: Iterable[int]) -> set[int]:
+    query = select(messages.c.id).where(_of_guild(messages, guild_id), ~messages.c.wanted)
+    found = [await db.scalars(query.where(messages.c.id.in_(some))) for some in slices(message_ids)]
+    return {message_id for some in found for message_id in some}
+
+
 async def find_penalties(
     db: AsyncConnection, guild_id: int, *where: ColumnElement[bool]
 ) -> list[Penalty]:
@@ -91,6 +98,9 @@ async def put_penalties(db: AsyncConnection, records: Iterable[Penalty]) -> None
 
 async def save_outcomes(db: AsyncConnection, work: Work) -> None:
     """Record what Discord did. A row stays due if what is wanted has changed meanwhile."""
+    await change(
+        db, sorted(work.case_ids), card_due=True
+    )  # first: every writer locks the case first
     for some in slices(work.messages):
         statement = update(messages).where(
             messages.c.case_id == bindparam("of_case"), messages.c.id == bindparam("of_message")
@@ -126,7 +136,6 @@ async def save_outcomes(db: AsyncConnection, work: Work) -> None:
                 for done in others
             ],
         )
-    await change(db, work.case_ids, card_due=True)
 
 
 async def due_work(db: AsyncConnection, guild_id: int, case_id: int) -> Work:
@@ -159,12 +168,19 @@ async def strikes(
     return {user_id: count for user_id, count in rows}
 
 
+async def condemned_by_author(db: AsyncConnection, case_id: int) -> Counter[int]:
+    query = select(messages.c.author_id, func.count())
+    query = query.where(messages.c.case_id == case_id, messages.c.condemned)
+    rows = await db.execute(query.group_by(messages.c.author_id))
+    return Counter({author_id: count for author_id, count in rows})
+
+
 async def distrusted(
     db: AsyncConnection, guild_id: int, now: float, *where: ColumnElement[bool]
 ) -> dict[int, float]:
     """Return the members with a confirmed case, and until when it counts against them."""
     query = select(penalties.c.user_id, func.max(penalties.c.strike_until)).join(cases)
-    query = query.where(cases.c.guild_id == guild_id, _UPHELD, penalties.c.strike_until > now)
+    query = query.where(cases.c.guild_id == guild_id, UPHELD, penalties.c.strike_until > now)
     query = query.where(*where).group_by(penalties.c.user_id)
     return {user_id: until async for rows in stream(db, query) for user_id, until in rows}
 

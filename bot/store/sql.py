@@ -5,7 +5,7 @@ from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Row, Select, Table
+from sqlalchemy import Executable, Table
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -42,7 +42,7 @@ def _replacing(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
     return statement.on_conflict_do_update(index_elements=keys, set_=values)
 
 
-async def stream(db: AsyncConnection, query: Select[Any]) -> AsyncIterator[Sequence[Row[Any]]]:
+async def stream(db: AsyncConnection, query: Executable) -> AsyncIterator[Sequence[Any]]:
     """Yield a long answer in parts, letting the event loop run between them."""
     async with db.stream(query) as result:
         async for rows in result.partitions(ROWS_AT_ONCE):

@@ -1,0 +1,249 @@
+"""Turn findings into stored cases, many in one transaction. Nothing is deleted before this."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from dechaff.core.lesson import text_key
+from dechaff.core.post import Post, Standing
+from dechaff.core.reading import read
+from dechaff.core.settings import Moderation
+from dechaff.core.sketch import Sketch, sketch
+from dechaff.core.verdict import Action, Verdict
+from dechaff.service.incidents import Incidents
+from dechaff.service.screening import Finding
+from dechaff.service.server import Server
+from dechaff.service.servers import Servers
+from dechaff.store import cases, guilds, tables
+from dechaff.store.records import Case, CaseMessage, Penalty, Status, Work
+from dechaff.store.retention import DAY
+from dechaff.store.sql import slices
+
+_TIMEOUT_CHECKS = {"spread", "flood", "campaign", "trap"}
+_DELETIONS_FOR_TIMEOUT = 3  # of one member in one case, however different they are
+
+Signature = tuple[Action, bool, int]  # what can change in a case as it grows
+
+
+def new_case(server: Server, post: Post, verdict: Verdict, now: float) -> Case:
+    rules = server.rules_in(post.channel_id)
+    return Case(
+        guild_id=server.id,
+        at=now,
+        channel_id=post.channel_id,
+        action=verdict.action,
+        enforced=False,
+        category=verdict.category,
+        margin=verdict.margin,
+        doubt=-abs(verdict.margin - verdict.thresholds.flag),
+        language=verdict.language,
+        signals=list(verdict.signals),
+        words=list(server.detector.explain(post.text, rules).words),
+        expires_at=now + rules.settings.keep_days * DAY,
+    )
+
+
+def new_message(case_id: int, post: Post) -> CaseMessage:
+    return CaseMessage(
+        case_id=case_id,
+        id=post.id,
+        channel_id=post.channel_id,
+        author_id=post.author_id,
+        author_name=post.author_name,
+        at=post.at,
+        key=text_key(post.text),
+        text=post.text,
+        content=post.content,
+        title=post.title,
+        parts=list(post.parts),
+        attachments=list(post.attachments),
+        live_ids=[post.id] if post.id > 0 else [],
+    )
+
+
+def ladder_minutes(settings: Moderation, earlier_strikes: int) -> int:
+    ladder = settings.strike_ladder
+    return ladder[min(earlier_strikes, len(ladder) - 1)] if ladder else 0
+
+
+async def file_findings(servers: Servers, server: Server, findings: Sequence[Finding]) -> Work:
+    """Store the findings, and return what is now due in Discord."""
+    try:
+        async with servers.db.write() as db:
+            batch = _Batch(db, server, servers.clock())
+            await batch.begin(findings)
+            for finding in findings:
+                await batch.file(finding)
+            return await batch.finish()
+    except BaseException:
+        server.incidents = Incidents()  # it may name cases that were rolled back
+        raise
+
+
+class _Batch:
+    def __init__(self, db: AsyncConnection, server: Server, now: float) -> None:
+        self.db = db
+        self.server = server
+        self.now = now
+        self.filed: dict[int, CaseMessage] = {}  # each message's latest row
+        self.joinable: dict[int, Case | None] = {}
+        self.opened: dict[int, Signature] = {}
+        self.changed: dict[tuple[int, int], CaseMessage] = {}
+        self.bursting: set[tuple[int, int]] = set()  # by case and author
+
+    async def begin(self, findings: Sequence[Finding]) -> None:
+        await guilds.ensure(self.db, self.server.id)
+        ids = {post.id for finding in findings for post in (finding.post, *finding.earlier)}
+        for some in slices(ids):
+            rows = await cases.find_messages(
+                self.db, self.server.id, tables.messages.c.id.in_(some)
+            )
+            self.filed.update((row.id, row) for row in rows)
+
+    async def file(self, finding: Finding) -> None:
+        post, verdict = finding.post, finding.verdict
+        row = self.filed.get(post.id)
+        is_repeat = row is not None and row.key == text_key(post.text)
+        if row and is_repeat and not verdict.burst and not self._condemns_anew(post, verdict, row):
+            return  # a replayed event, or an edit that changed nothing
+        outline = sketch(read(post.text))
+        case = await self._case_to_join(finding, outline)
+        if case is None:
+            if is_repeat and all(earlier.id in self.filed for earlier in finding.earlier):
+                return  # a moderator has ruled on it
+            case = new_case(self.server, post, verdict, self.now)
+            await cases.add(self.db, case)
+            self.joinable[case.id], self.opened[case.id] = case, _signature(case)
+        checks = {signal.check: signal for signal in (*case.signals, *verdict.signals)}
+        case.action, case.signals = max(case.action, verdict.action), list(checks.values())
+        for included in (*finding.earlier, post):
+            await self._include(case, included, verdict, is_latest=included is post)
+            self.server.incidents.note(case.id, included, verdict, outline)
+
+    def _condemns(self, post: Post, verdict: Verdict) -> bool:
+        settings = self.server.rules_in(post.channel_id).settings
+        acting = settings.mode == "enforce" and not (settings.paused or settings.exempt)
+        return acting and verdict.action == Action.DELETE and post.standing != Standing.MODERATOR
+
+    def _condemns_anew(self, post: Post, verdict: Verdict, row: CaseMessage) -> bool:
+        return self._condemns(post, verdict) and not row.condemned
+
+    async def _case_to_join(self, finding: Finding, outline: Sketch | None) -> Case | None:
+        post = finding.post
+        own = [self.filed[post.id].case_id] if post.id in self.filed else []
+        incident = self.server.incidents.case_for(post, finding.verdict, outline)
+        others = [
+            self.filed[other.id].case_id for other in finding.earlier if other.id in self.filed
+        ]
+        for case_id in (*own, incident, *others):
+            if case_id and (case := await self._if_open(case_id)):
+                return case
+        return None
+
+    async def _if_open(self, case_id: int) -> Case | None:
+        if case_id not in self.joinable:
+            still_open = (
+                tables.cases.c.status == Status.OPEN,
+                tables.cases.c.expires_at.is_not(None),
+            )
+            claimed = await cases.claim(self.db, self.server.id, case_id, *still_open)
+            self.joinable[case_id] = (
+                await cases.get(self.db, self.server.id, case_id) if claimed else None
+            )
+        return self.joinable[case_id]
+
+    async def _include(self, case: Case, post: Post, verdict: Verdict, *, is_latest: bool) -> None:
+        row = self.filed.get(post.id)
+        edited = row is not None and is_latest and row.key != text_key(post.text)
+        if row and (home := await self._if_open(row.case_id)):
+            case = home
+            case.action = max(case.action, verdict.action)
+            if edited and not row.condemned:
+                row = new_message(case.id, post)
+        elif row and not edited:
+            return
+        else:
+            row = new_message(case.id, post)
+        if self._condemns(post, verdict):
+            case.enforced = True
+            if any(
+                signal.check in _TIMEOUT_CHECKS and signal.action == Action.DELETE
+                for signal in verdict.signals
+            ):
+                self.bursting.add((case.id, post.author_id))
+            if row.condemned:
+                return
+            row.condemned, row.wanted, row.due = True, False, True
+        elif row is self.filed.get(post.id):
+            return
+        self.filed[post.id] = self.changed[case.id, post.id] = row
+
+    async def finish(self) -> Work:
+        await cases.put_messages(self.db, self.changed.values())
+        touched = [case for case in self.joinable.values() if case]
+        for case in touched:
+            if self.opened.get(case.id) != _signature(case):
+                await cases.change(
+                    self.db,
+                    [case.id],
+                    action=case.action,
+                    enforced=case.enforced,
+                    signals=case.signals,
+                )
+        condemned = [row for row in self.changed.values() if row.due]
+        punished = self.bursting | {(row.case_id, row.author_id) for row in condemned}
+        penalties = [
+            penalty
+            for case in touched
+            for penalty in await self._penalties(
+                case, {user for of, user in punished if of == case.id}
+            )
+        ]
+        await cases.put_penalties(self.db, penalties)
+        return Work(
+            {case.id for case in touched},
+            condemned,
+            [penalty for penalty in penalties if penalty.due],
+        )
+
+    async def _penalties(self, case: Case, user_ids: set[int]) -> list[Penalty]:
+        """Give each author one strike for the case, and at most one timeout."""
+        if not user_ids:
+            return []
+        guild_id, settings = self.server.id, self.server.rules_in(case.channel_id).settings
+        held: dict[int, Penalty] = {}
+        if case.id in self.opened:
+            deleted = Counter(
+                row.author_id
+                for row in self.changed.values()
+                if row.case_id == case.id and row.condemned
+            )
+        else:
+            found = await cases.find_penalties(
+                self.db, guild_id, tables.penalties.c.case_id == case.id
+            )
+            held = {penalty.user_id: penalty for penalty in found}
+            deleted = await cases.condemned_by_author(self.db, case.id)
+        strikes = await cases.strikes(self.db, guild_id, user_ids, self.now, besides=case.id)
+        changed = []
+        for user_id in user_ids:
+            penalty = held.get(user_id) or Penalty(
+                case_id=case.id,
+                user_id=user_id,
+                strike_until=self.now + settings.strike_days * DAY,
+                automatic=True,
+            )
+            minutes = ladder_minutes(settings, strikes.get(user_id, 0))
+            if (case.id, user_id) in self.bursting or deleted[user_id] >= _DELETIONS_FOR_TIMEOUT:
+                minutes = max(minutes, settings.burst_timeout_minutes)
+            if minutes and penalty.timeout_wanted is None:
+                penalty.timeout_wanted, penalty.due = self.now + minutes * 60, True
+            elif user_id in held:
+                continue
+            changed.append(penalty)
+        return changed
+
+
+def _signature(case: Case) -> Signature:
+    return case.action, case.enforced, len(case.signals)

@@ -1,0 +1,76 @@
+"""The Appeal button. It needs no direct messages, and also works from one."""
+
+import discord
+
+from dechaff.cogs.buttons import pressed
+from dechaff.cogs.caller import Refusal, answering_errors, whisper
+from dechaff.cogs.controls import button, control_id, view_of
+from dechaff.cogs.desk import Desk
+from dechaff.cogs.inert import inert
+from dechaff.cogs.places import NO_PINGS
+from dechaff.locales import translator
+from dechaff.service import referrals
+from dechaff.store.records import CaseFile
+
+_MAX_REASON = 500
+
+
+async def _own_case(interaction: discord.Interaction, guild_id: str) -> CaseFile:
+    t, servers = translator(interaction.locale.value), Desk.of(interaction.client).servers
+    await interaction.response.defer(ephemeral=True, thinking=True)
+    file = await referrals.appealable(servers, int(guild_id), interaction.user.id)
+    if file is None:
+        raise Refusal(t("No message of yours is removed."))
+    if file.case.appealed_by:
+        raise Refusal(t("This case has already been appealed, and the moderators have been told."))
+    return file
+
+
+@pressed("appeal")
+async def show_removed(interaction: discord.Interaction, guild_id: str) -> None:
+    t = translator(interaction.locale.value)
+    async with answering_errors(interaction):
+        file = await _own_case(interaction, guild_id)
+        own = next(message for message in file.messages if message.author_id == interaction.user.id)
+        heading = t(
+            "This message of yours in {channel} was removed:", channel=f"<#{own.channel_id}>"
+        )
+        await interaction.edit_original_response(
+            content=f"{heading}\n>>> {inert(own.text, 1500) or '…'}",
+            view=view_of(
+                button(
+                    t("Ask the moderators to look again"),
+                    "appeal_form",
+                    guild_id,
+                    style=discord.ButtonStyle.primary,
+                )
+            ),
+            allowed_mentions=NO_PINGS,
+        )
+
+
+@pressed("appeal_form")
+async def ask_reason(interaction: discord.Interaction, guild_id: str) -> None:
+    t = translator(interaction.locale.value)
+    form = discord.ui.Modal(title=t("Appeal"), custom_id=control_id("appeal_sent", guild_id))
+    reason: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
+        custom_id="reason",
+        style=discord.TextStyle.paragraph,
+        required=False,
+        max_length=_MAX_REASON,
+    )
+    form.add_item(discord.ui.Label(text=t("Anything they should know?"), component=reason))
+    form.stop()  # its answer comes to the handler below, even after a restart
+    await interaction.response.send_modal(form)
+
+
+@pressed("appeal_sent")
+async def record_appeal(interaction: discord.Interaction, guild_id: str, reason: str = "") -> None:
+    t, desk = translator(interaction.locale.value), Desk.of(interaction.client)
+    async with answering_errors(interaction):
+        file = await _own_case(interaction, guild_id)
+        await referrals.appeal(desk.servers, file, interaction.user.id, reason[:_MAX_REASON])
+        # Direct messages reach shard 0. Another shard's process finds the card due by itself.
+        if guild := interaction.client.get_guild(int(guild_id)):
+            desk.board.refresh(guild, [file.case.id])
+        await whisper(interaction, t("Your appeal has gone to the moderators."))

@@ -1,0 +1,67 @@
+"""What the cogs and commands of one bot share."""
+
+import asyncio
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Self, cast
+
+import discord
+from discord.ext import commands
+
+from dechaff.cogs.board import Board
+from dechaff.cogs.enforce import Enforcer
+from dechaff.cogs.intake import Intake
+from dechaff.cogs.outage import Outage
+from dechaff.cogs.places import chain_of
+from dechaff.config import load_config
+from dechaff.core import reading
+from dechaff.media import Downloader, Pictures
+from dechaff.service import upkeep
+from dechaff.service.referrals import ReportLimit
+from dechaff.service.servers import Servers
+from dechaff.starter import load_base
+from dechaff.store.database import Database, StoreUnavailable
+
+DRAIN_SECONDS = 20
+
+
+class Desk(commands.Cog, name="dechaff"):
+    def __init__(self, bot: commands.Bot, servers: Servers) -> None:
+        self.bot = bot
+        self.servers = servers
+        self.counts: Counter[str] = Counter()  # since the start: flag, delete, shed, ...
+        self.downloader = Downloader([discord.Asset.BASE])
+        self.pictures = Pictures(self.downloader.fetch, servers.config.ocr)
+        self.reports = ReportLimit()
+        self.outage = Outage(servers)
+        self.board = Board(servers, self.outage)
+        self.enforcer = Enforcer(servers, self.outage, self.board, self.downloader.fetch)
+        self.intake = Intake(servers, self.outage, self.board, self.enforcer, self.counts)
+
+    @classmethod
+    async def open(cls, bot: commands.Bot, config_path: Path | None) -> Self:
+        config = await asyncio.to_thread(load_config, config_path)
+        await asyncio.to_thread(reading.warm)
+        base = await asyncio.to_thread(load_base, config.classifier)
+        db = await Database.open(config.database)
+
+        def chain(guild_id: int, channel_id: int) -> list[int]:
+            guild = bot.get_guild(guild_id)
+            return chain_of(guild.get_channel_or_thread(channel_id)) if guild else []
+
+        return cls(
+            bot, Servers(config, db, base, lambda: discord.utils.utcnow().timestamp(), chain)
+        )
+
+    @classmethod
+    def of(cls, client: discord.Client) -> Self:
+        return cast(Self, cast(commands.Bot, client).get_cog(cls.__cog_name__))
+
+    async def cog_unload(self) -> None:
+        await self.pictures.close()
+        await self.servers.tasks.drain(DRAIN_SECONDS)
+        with suppress(StoreUnavailable):
+            await upkeep.store_counts(self.servers)
+        await self.downloader.close()
+        await self.servers.db.close()

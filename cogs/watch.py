@@ -1,0 +1,180 @@
+"""Hands each new or edited message, and each thread title, to screening."""
+
+from contextlib import suppress
+
+import discord
+from discord.ext import commands
+
+from dechaff.cogs import adapt
+from dechaff.cogs.access import staff_roles
+from dechaff.cogs.desk import Desk
+from dechaff.cogs.places import CALL_FAILED, find_member
+from dechaff.cogs.removal import REMOVED_TITLE
+from dechaff.core import policy
+from dechaff.core.post import Post, Standing
+from dechaff.core.settings import Moderation
+from dechaff.media import Seen
+from dechaff.service.screening import screen, screen_media
+from dechaff.service.server import Server
+from dechaff.store.database import StoreUnavailable
+
+MAX_WAITING = 20_000  # messages held while their server's model loads
+_FRESH_SECONDS = 300
+_WRITTEN = {
+    discord.MessageType.default,
+    discord.MessageType.reply,
+    discord.MessageType.chat_input_command,
+    discord.MessageType.context_menu_command,
+}
+
+Author = discord.Member | discord.User
+
+
+def standing_of(server: Server, author: Author, settings: Moderation, at: float) -> Standing:
+    if not isinstance(author, discord.Member):
+        return Standing.STRANGER
+    guild, user_id = author.guild, author.id
+    if server.staff_roles is None:
+        server.staff_roles = staff_roles(guild, server.rules().settings)
+    if user_id == guild.owner_id or any(map(author.get_role, server.staff_roles)):
+        return Standing.MODERATOR
+    if author.joined_at is None or server.distrusted.get(user_id, 0) > at:
+        return Standing.STRANGER
+    return policy.standing(at - adapt.seconds(user_id), at - author.joined_at.timestamp(), settings)
+
+
+def app_user(message: discord.Message) -> discord.User | None:
+    """Return the person behind a post by an app that they, and not the server, installed."""
+    made = message.interaction_metadata
+    return (
+        made.user
+        if made and made.is_user_integration() and not made.is_guild_integration()
+        else None
+    )
+
+
+def _is_skipped(author: Author, settings: Moderation) -> bool:
+    if settings.paused or settings.exempt:
+        return True
+    roles = settings.exempt_roles
+    return bool(roles) and isinstance(author, discord.Member) and any(map(author.get_role, roles))
+
+
+class Watch(commands.Cog, name="dechaff.watch"):
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self._loaded = desk.servers.loaded
+        self._waiting = 0
+
+    @commands.Cog.listener()
+    async def on_message(self, message: discord.Message, *, live: bool = True) -> None:
+        guild = message.guild
+        if guild is None or message.type not in _WRITTEN:
+            return
+        server = self._loaded.get(guild.id) or await self._wait_for_server(guild.id)
+        if server is None:
+            return
+        server.used = True
+        author: Author | None = message.author
+        if message.author.bot or not isinstance(author, discord.Member):
+            author = await self._accountable(guild, server, message)
+        rules = server.rules_in(message.channel.id)
+        if author is None or _is_skipped(author, rules.settings):
+            return
+        at = adapt.seconds(message.id) if live else self.desk.servers.clock()
+        standing = standing_of(server, author, rules.settings, at)
+        post = adapt.post_of(message, author, standing, rules.links, at)
+        is_blank = not (post.text or post.attachments or message.stickers or message.embeds)
+        server.blank_streak = server.blank_streak + 1 if is_blank else 0
+        if is_blank or not server.see(post):
+            return
+        if finding := screen(server, post, rules, live=live):
+            self.desk.intake.submit(guild, server, finding, author)
+        if post.attachments and rules.settings.pictures:
+            self._look_at(guild, server, post, author, suspect=finding is not None)
+
+    @commands.Cog.listener()
+    async def on_raw_message_edit(self, payload: discord.RawMessageUpdateEvent) -> None:
+        message = payload.message
+        age = discord.utils.utcnow() - (message.edited_at or message.created_at)
+        # Pinning an old message, or starting a thread on it, also arrives as an edit.
+        untouched = message.pinned or not (message.edited_at or message.embeds)
+        if not (untouched and age.total_seconds() > _FRESH_SECONDS):
+            await self.on_message(message, live=False)
+
+    @commands.Cog.listener()
+    async def on_thread_create(self, thread: discord.Thread) -> None:
+        if not isinstance(thread.parent, discord.ForumChannel):  # there it goes with the post
+            await self._screen_title(thread, live=True)
+
+    @commands.Cog.listener()
+    async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
+        if before.name != after.name and REMOVED_TITLE not in (before.name, after.name):
+            await self._screen_title(after, live=False)
+
+    @commands.Cog.listener("on_guild_role_create")
+    @commands.Cog.listener("on_guild_role_update")
+    @commands.Cog.listener("on_guild_channel_update")
+    async def on_server_change(
+        self, changed: discord.Role | discord.abc.GuildChannel, *_: object
+    ) -> None:
+        await self.on_guild_available(changed.guild)
+
+    @commands.Cog.listener()
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        if server := self._loaded.get(guild.id):
+            server.settings_changed()
+
+    async def _wait_for_server(self, guild_id: int) -> Server | None:
+        if self._waiting < MAX_WAITING:
+            self._waiting += 1
+            try:
+                return await self.desk.servers.get(guild_id)
+            except StoreUnavailable as error:
+                self.desk.outage.began(error)
+            finally:
+                self._waiting -= 1
+        self.desk.counts["shed"] += 1
+        return None
+
+    async def _accountable(
+        self, guild: discord.Guild, server: Server, message: discord.Message
+    ) -> Author | None:
+        """Return who answers for a message that no known member sent, or None if it is trusted."""
+        settings = server.rules_in(message.channel.id).settings
+        person = app_user(message)
+        if person is None and (message.author.bot or message.webhook_id):
+            is_webhook = message.webhook_id and not message.interaction_metadata
+            trusted = settings.trust_webhooks if is_webhook else settings.trust_bots
+            return None if trusted or message.author.id == guild.me.id else message.author
+        user = person or message.author
+        try:
+            return await find_member(guild, user.id) or user
+        except CALL_FAILED:
+            return user
+
+    async def _screen_title(self, thread: discord.Thread, *, live: bool) -> None:
+        server = await self._wait_for_server(thread.guild.id)
+        owner = None
+        with suppress(*CALL_FAILED):
+            owner = await find_member(thread.guild, thread.owner_id)
+        if server is None or owner is None or owner.bot:
+            return
+        rules, at = server.rules_in(thread.id), self.desk.servers.clock()
+        post = adapt.title_post(thread, owner, standing_of(server, owner, rules.settings, at), at)
+        if (
+            not _is_skipped(owner, rules.settings)
+            and server.see(post)
+            and (finding := screen(server, post, rules, live=live))
+        ):
+            self.desk.intake.submit(thread.guild, server, finding, owner)
+
+    def _look_at(
+        self, guild: discord.Guild, server: Server, post: Post, author: Author, *, suspect: bool
+    ) -> None:
+        def judge_again(seen: Seen) -> None:
+            if finding := screen_media(server, post, seen.fingerprints, seen.text):
+                self.desk.intake.submit(guild, server, finding, author)
+
+        risk = Standing.MODERATOR - post.standing + suspect + min(len(post.attachments), 4) / 4
+        self.desk.pictures.submit(post.attachments, risk, judge_again)
