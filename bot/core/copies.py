@@ -1,8 +1,7 @@
 """Indexes that find the near-copies of a message or a picture without a scan."""
 
 from bisect import bisect_left, insort
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from zlib import crc32
 
 from dechaff.core.likeness import Probe
@@ -12,7 +11,7 @@ from dechaff.core.thumbprint import bands, distance, same_picture
 _COMPARED = 8
 _PICTURES_COMPARED = 64  # screenshots with one layout share most of their coarse hash
 _NEAREST_COMPARED = 200
-_WORDS_INDEXED = 4
+_WORDS_INDEXED = 3
 _MIN_NEAR = 0.1
 
 
@@ -41,17 +40,18 @@ class _Postings:
             else:
                 del held[bisect_left(held, key)]
 
-    def likeliest(self, hashes: Collection[int], limit: int) -> list[str]:
+    def likeliest(self, hashes: Iterable[int], limit: int, sharing: int = 1) -> list[str]:
         """Return the keys that share the most, and the rarest, of these hashes."""
-        if self._keys.keys().isdisjoint(hashes):
+        found = [*filter(None, map(self._keys.get, hashes))]
+        if len(found) < sharing:
             return []
-        votes: Counter[str] = Counter()
-        for value in self._keys.keys() & hashes:
-            held = self._keys[value]
+        votes: dict[str, list[int]] = {}
+        for held in found:
             keys = [held] if isinstance(held, str) else held
             for key in keys[: self._depth]:
-                votes[key] += 1 + 1000 // len(keys)
-        return sorted(votes, key=lambda key: (-votes[key], key))[:limit]
+                votes.setdefault(key, []).append(1 + 1000 // len(keys))
+        ranked = sorted((-sum(cast), key) for key, cast in votes.items() if len(cast) >= sharing)
+        return [key for _, key in ranked[:limit]]
 
 
 class CopyIndex:
@@ -74,7 +74,7 @@ class CopyIndex:
         """Return the entry of which this message is a near-copy, and how much of it is held."""
         if not self._stored:
             return None
-        keys = self._postings.likeliest(_found_by(sketch), _COMPARED)
+        keys = self._postings.likeliest(_found_by(sketch), _COMPARED, sharing=2)
         if not keys:
             return None
         probe = Probe(sketch)
@@ -94,8 +94,8 @@ class CopyIndex:
 
 
 def _found_by(sketch: Sketch) -> list[int]:
-    # `whole` finds an exact copy, however many entries share each of its other hashes.
-    return [*sketch.keys, *sketch.links, sketch.whole]
+    # One shared pair of words is chance. A link or the whole is not, so each counts twice.
+    return [*sketch.keys, *sketch.links, *sketch.links, sketch.whole, sketch.whole]
 
 
 def _indexed_under(stored: Sketch) -> list[int]:

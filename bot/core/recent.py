@@ -15,7 +15,7 @@ from dechaff.core.verdict import Action
 
 KEPT_SECONDS = 1800
 MAX_POSTS = 3000
-MAX_CHARACTERS = 500_000
+MAX_WEIGHT = 500_000  # a character weighs one, and a telling word two more
 MAX_PICTURES = 500
 _KEYS_INDEXED = 5
 _COMPARED = 4
@@ -36,19 +36,23 @@ class Entry:
 
     __slots__ = (
         *("alarming", "at", "baited", "deceptive", "exact", "groups", "invites", "keys", "links"),
-        *("pictures", "post", "reported", "sketch"),
+        *("pictures", "post", "reported", "sketch", "weight"),
     )
 
     def __init__(self, post: Post, reading: Reading, sketch: Sketch | None, suspect: bool) -> None:
         said: Hashable = reading.plain if reading.words else post.text
         if files := post.attachments:
             # Names tell nothing of pictures: only their fingerprints make them copies.
-            said = said, *(file.url if file.is_picture else file.size for file in files)
-            if not reading.links and {file.name for file in files} >= {*post.text.splitlines()}:
+            said = (
+                said,
+                *(file.url if file.is_picture else (file.name, file.size) for file in files),
+            )
+            if post.parts == ("file",) and not post.content:
                 sketch = None
         self.post = post
         self.at = post.at
         self.sketch = sketch
+        self.weight = len(post.text) + (2 * len(sketch.keys) if sketch else 0)
         self.links = sketch.links if sketch else ()
         self.exact = hash((said, *self.links))
         self.keys = (self.exact, *sketch.keys[:_KEYS_INDEXED]) if sketch else (self.exact,)
@@ -104,7 +108,7 @@ class Recent:
     def __init__(self) -> None:
         self.by_author: dict[int, list[Entry]] = {}
         self._entries: deque[Entry] = deque()
-        self._characters = 0
+        self._weight = 0
         self._by_key: dict[int, Entry] = {}
         self._picture_index = PictureIndex()
         self._pictures: dict[str, tuple[Entry, bytes]] = {}
@@ -113,10 +117,10 @@ class Recent:
         """Remember a post, and return its group if it has copies."""
         post, entries, by_key = entry.post, self._entries, self._by_key
         entries.append(entry)
-        self._characters += len(post.text)
+        self._weight += entry.weight
         self.by_author.setdefault(post.author_id, []).append(entry)
         self.expire(entry.at)
-        if not post.text:
+        if not (post.text or post.attachments):
             return None
         copies = []
         if twin := by_key.get(entry.exact):
@@ -149,7 +153,8 @@ class Recent:
             if any(same_picture(picture, wanted) for wanted in fingerprints)
         }
         if sketch:
-            found.update(self._text_copies(sketch))
+            # As it would be stored, so that past copies are judged as later ones will be.
+            found.update(self._text_copies(Sketch.from_bytes(sketch.to_bytes())))
         return [entry.post for entry in self._entries if entry in found]
 
     def expire(self, now: float) -> None:
@@ -157,7 +162,7 @@ class Recent:
         while entries and (
             entries[0].at < now - KEPT_SECONDS
             or len(entries) > MAX_POSTS
-            or (self._characters > MAX_CHARACTERS and len(entries) > 1)
+            or (self._weight > MAX_WEIGHT and len(entries) > 1)
         ):
             self._drop(entries.popleft())
 
@@ -174,7 +179,7 @@ class Recent:
         return [entry for entry in likeliest if entry.sketch and probe.varies(entry.sketch)]
 
     def _text_copies(self, original: Sketch) -> Iterator[Entry]:
-        keys = {*original.keys}
+        keys = {*original.keys, *original.links}
         known: dict[int, float] = {}
         for entry in self._entries:
             if entry.sketch and not keys.isdisjoint((*entry.sketch.keys, *entry.sketch.links)):
@@ -185,7 +190,7 @@ class Recent:
 
     def _drop(self, entry: Entry) -> None:
         post, by_key = entry.post, self._by_key
-        self._characters -= len(post.text)
+        self._weight -= entry.weight
         trail = self.by_author[post.author_id]
         del trail[0]
         if not trail:

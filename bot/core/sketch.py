@@ -23,7 +23,7 @@ DISTINCTIVE_WORDS = 4  # telling words; twice as many Han characters
 _VERSION = 1
 _HEADER = struct.Struct("<B???4BHI")
 # What is stored is each set's smallest hashes: an even sample, on which two copies agree.
-_STORED_KEYS, _STORED_WORDS, _STORED_PHRASES = 4, 32, 48
+_STORED_KEYS, _STORED_WORDS, _STORED_PHRASES = 6, 32, 48
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han
 _WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")

@@ -12,7 +12,7 @@ from dechaff.core.thumbprint import SIDE, thumbprint
 MAX_PIXELS = 17_000_000
 MAX_JPEG_PIXELS = 65_000_000  # a JPEG is unpacked at a fraction of its size
 MAX_FRAMES = 4
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")  # what Discord shows inline
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "AVIF")  # what Discord shows inline
 _LARGEST = (1600, 1600)  # enough to read a screenshot's text
 _BACKGROUND = (49, 51, 56)  # Discord's dark theme, on which a transparent picture is seen
 

@@ -31,15 +31,17 @@ class Server:
         self.incidents = {}
 
     def say(self, text, *, at, author=1, channel=1, standing=REGULAR, suspect=False, files=()):
-        post = Post(text, len(self.posts) + 1, channel, author, at, standing, files)
+        parts = ("file",) if files else ()
+        post = Post(text, len(self.posts) + 1, channel, author, at, standing, files, parts)
         self.posts.append(post)
         reading = read(text)
         self._act(post, self.bursts.observe(post, reading, sketch(reading), suspect))
         return post
 
     def upload(self, **where):
+        name = "Hollow Lantern Deluxe Edition capture"
         url = f"https://cdn.example/{len(self.posts)}"
-        return self.say("image.png", files=(Attachment("image.png", url, 0, True),), **where)
+        return self.say(name, files=(Attachment(f"{name}.png", url, 0, True),), **where)
 
     def show(self, post, fingerprints):
         self._act(post, self.bursts.observe_pictures(post, fingerprints))
@@ -205,6 +207,13 @@ def test_a_raid_in_which_each_account_has_its_own_text_is_few_incidents(server):
             server.say(f"https://shop{author}.example", at=channel, author=author, channel=channel)
     assert server.deleted == server.posts
     assert len(server.incidents) <= 3
+
+
+def test_one_file_in_several_channels_is_flagged(server):
+    for channel in range(3):
+        file = Attachment("setup.exe", f"https://cdn.example/{channel}", 4096)
+        server.say("", at=channel * 5, channel=channel, files=(file,))
+    assert server.outcome == ("flag", "spread")
 
 
 def test_a_later_burst_is_a_new_incident(server):
