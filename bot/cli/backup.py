@@ -11,7 +11,7 @@ from dechaff.cli.options import ConfigOption, ForceOption, read_config, refuse_e
 def backup(
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", help="Without it, a dated file beside the database."),
+        typer.Argument(metavar="FILE", help="Without it, a dated file beside the database."),
     ] = None,
     force: ForceOption = False,
     config: ConfigOption = None,

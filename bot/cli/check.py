@@ -30,7 +30,7 @@ _COLOURS = {Action.ALLOW: "green", Action.FLAG: "yellow", Action.DELETE: "red"}
 
 
 def check(
-    text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="One message.")] = None,
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="One message.")] = None,
     file: Annotated[
         Path | None,
         typer.Option(

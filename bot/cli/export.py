@@ -28,7 +28,7 @@ class Format(StrEnum):
 def export(
     guild: Annotated[int, GUILD],
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="Without it, standard output.")
+        Path | None, typer.Argument(metavar="FILE", help="Without it, standard output.")
     ] = None,
     format: Annotated[
         Format | None,

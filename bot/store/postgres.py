@@ -11,9 +11,10 @@ from dechaff.store.backend import MIGRATION_PATIENCE_SECONDS, PATIENCE_SECONDS, 
 
 _STATEMENT_SECONDS = 30
 _MIGRATION_LOCK = int.from_bytes(b"dechaff")
-_AWAY = "cannot be reached: check that it is running, and the URL's host and port"
+_AWAY = "cannot be reached: check that it is running, and the URL's host, port and sslmode"
 _OUTAGES = {  # by SQLSTATE, or by its class
     "08": _AWAY,
+    "22P05": "cannot hold all text: create it with ENCODING UTF8",
     "25006": "is read-only",
     "28": "refused the login: check the URL's user and password",
     "3D": "does not exist: create it first",
@@ -74,10 +75,10 @@ class Postgres:
                     "default_transaction_read_only": "on" if purpose == "read" else "off",
                 },
             )
-        except ValueError:
+        except (ValueError, asyncpg.UndefinedObjectError, asyncpg.InvalidParameterValueError):
             raise DechaffError(
                 "the database URL is not valid: write postgresql://USER:PASSWORD@HOST:5432/NAME, "
-                "with any @ : / # or ? in the password percent-encoded"
+                "percent-encode any @ : / # or ? in the password, and check the options after it"
             ) from None
 
     def attach(self, *, create: bool) -> None:

@@ -165,9 +165,11 @@ async def test_postgres_may_go_away_or_fall_silent(postgres_url):
     relay.cut()
 
 
-@pytest.mark.parametrize("part", [{"username": "no_such_user"}, {"database": "no_such_database"}])
+@pytest.mark.parametrize(
+    "part", [{"username": "nobody"}, {"database": "no_such_database"}, {"query": {"sslmod": "x"}}]
+)
 async def test_a_wrong_url_names_its_cause_and_not_its_password(postgres_url, part):
     url = make_url(postgres_url).set(password="hunter2", **part).render_as_string(False)
-    with pytest.raises(DechaffError, match=r"login|does not exist") as error:
+    with pytest.raises(DechaffError, match=r"login|does not exist|not valid") as error:
         await Database.open(url)
     assert "hunter2" not in str(error.value)
