@@ -12,8 +12,8 @@ from dechaff.core.verdict import Score, Thresholds
 BUDGETS: dict[Level, float] = {"relaxed": 0.002, "balanced": 0.005, "strict": 0.015}
 FULL_SAMPLE = 2000
 LEAST_SAMPLE = 200
-_AUTHOR_LIMIT = 100  # and in the estimate, a tenth of whatever the sample holds
-_AUTHOR_SHARE = 0.1
+_AUTHOR_LIMIT = 100
+_AUTHOR_HITS = 2  # fewer than _LEAST_HITS, so that nobody can raise a threshold alone
 _LEAST_HITS = 3
 _TURNOVER = 8  # a full sample takes one message in so many, so that a rush cannot replace it
 _KEPT_CHARACTERS = 1000
@@ -29,6 +29,20 @@ class Sampled(NamedTuple):
 def _floor_key(level: Level, category: str) -> str:
     # Apart, so that a server that swears a lot does not go easier on scams.
     return f"{level}:{'abuse' if category == 'abuse' else 'spam'}"
+
+
+def _hits(scores: list[tuple[int, Score]], level: Level, flag: float) -> dict[str, list[float]]:
+    """Return the margins that would be flagged, highest first, and only a few from each author."""
+    over = [
+        (score, author) for author, score in scores if score.actionable and score.margin >= flag
+    ]
+    hits: dict[str, list[float]] = {}
+    counted: Counter[int] = Counter()
+    for score, author in sorted(over, key=lambda hit: -hit[0].margin):
+        counted[author] += 1
+        if counted[author] <= _AUTHOR_HITS:
+            hits.setdefault(_floor_key(level, score.category), []).append(score.margin)
+    return hits
 
 
 class Budget:
@@ -80,7 +94,7 @@ class Budget:
     def review(self, defaults: Callable[[Level], Thresholds]) -> bool:
         """Set the floors from the sample, and say whether they moved."""
         self.unreviewed = 0
-        scores = self._fair_scores()
+        scores = [(entry.author_id, entry.score) for entry in self.sample.values()]
         if len(scores) < LEAST_SAMPLE:
             return False
         # A small sample, as after a restart, is enough to raise a floor but not to drop it.
@@ -89,25 +103,10 @@ class Budget:
             expected = budget * len(scores)
             allowed = max(0, math.floor(expected - math.sqrt(expected)))  # a confidence bound
             flag = defaults(level).flag
-            hits: dict[str, list[Score]] = {}
-            for score in scores:
-                if score.actionable and score.margin >= flag:
-                    hits.setdefault(_floor_key(level, score.category), []).append(score)
-            for key, found in hits.items():
-                if len(found) > allowed and len(found) >= _LEAST_HITS:
-                    margins = sorted((score.margin for score in found), reverse=True)
+            for key, margins in _hits(scores, level, flag).items():
+                if len(margins) > allowed and len(margins) >= _LEAST_HITS:
                     floors[key] = max(
                         floors.get(key, flag), math.nextafter(margins[allowed], math.inf)
                     )
         moved, self.floors = floors != self.floors, floors
         return moved
-
-    def _fair_scores(self) -> list[Score]:
-        share = len(self.sample) * _AUTHOR_SHARE
-        taken: Counter[int] = Counter()
-        scores = []
-        for entry in reversed(self.sample.values()):
-            taken[entry.author_id] += 1
-            if taken[entry.author_id] <= share:
-                scores.append(entry.score)
-        return scores
