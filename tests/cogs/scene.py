@@ -16,6 +16,8 @@ ODDITY = (
     "the purple walrus society convenes beneath seven copper lanterns every equinox in zanzibar"
 )
 
+FLAG_ONLY = 'mode = "enforce"\ndelete_margin = 1000'
+LEARNING = "learn_from_members = true"
 MODERATOR = discord.Permissions(manage_messages=True, moderate_members=True, ban_members=True)
 
 
@@ -93,6 +95,23 @@ class Scene:
     async def restart(self):
         await self.env.bot.unload_extension("dechaff.cogs")
         await self.env.restart_bot(Host())
+
+    async def post(self, actor, channel=None, content="", **payload):
+        """Send what simcord's members cannot: embeds, polls, components, an app's post."""
+        channel = channel or self.general
+        message = self.env.backend.create_message(channel.id, actor.id, content, **payload)
+        await self.env.settle()
+        return message
+
+    async def at_once(self, posts):
+        """Send (actor, channel, text) rows before the bot has seen any."""
+        for actor, channel, text in posts:
+            self.env.backend.create_message(channel.id, actor.id, text)
+        await self.env.settle()
+
+    def calls(self, method, path_part):
+        requests = self.env.http_requests
+        return [call for call in requests if call.method == method and path_part in call.path]
 
     def texts(self, channel=None):
         return [message.content for message in (channel or self.general).history()]
