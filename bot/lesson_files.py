@@ -56,7 +56,7 @@ class _LineError(Exception):
 
 def read_lessons(data: bytes, name: str, label: str | None = None) -> list[Lesson]:
     """Read every lesson or none. `label` serves the rows that have none of their own."""
-    default = None if label is None else _label(label)
+    default = None if label is None else label_of(label)
     lessons: list[Lesson] = []
     labels = {NORMAL}
     try:
@@ -121,13 +121,13 @@ def _lesson(line: int, cells: dict[str, Any], default: str | None) -> Lesson | N
     if label is None and default is None:
         raise _LineError(line, "no label: give each row one, or give one label for the whole file")
     try:
-        return Lesson(text, _label(label) if label else str(default))
+        return Lesson(text, label_of(label) if label else str(default))
     except DechaffError as error:
         raise _LineError(line, str(error)) from None
 
 
 @lru_cache(64)
-def _label(written: str) -> str:
+def label_of(written: str) -> str:
     label = category_name(unicodedata.normalize("NFKC", written))
     if label in _MEANS_EITHER:
         raise DechaffError(f"the label {label} could mean either: use {NORMAL}, or spam, scam, ...")

@@ -60,6 +60,7 @@ class Chores(commands.Cog, name="dechaff.chores"):
 
     async def _tidy(self) -> None:
         self.desk.board.forget_rushes()
+        self.desk.drafts.expire()
         upkeep.drop_idle(self.desk.servers)
         await upkeep.store_counts(self.desk.servers)
 

@@ -10,6 +10,7 @@ import discord
 from discord.ext import commands
 
 from dechaff.cogs.board import Board
+from dechaff.cogs.drafts import Drafts
 from dechaff.cogs.enforce import Enforcer
 from dechaff.cogs.intake import Intake
 from dechaff.cogs.outage import Outage
@@ -34,6 +35,7 @@ class Desk(commands.Cog, name="dechaff"):
         self.downloader = Downloader([discord.Asset.BASE])
         self.pictures = Pictures(self.downloader.fetch, servers.config.ocr)
         self.reports = ReportLimit()
+        self.drafts = Drafts(servers.clock)
         self.outage = Outage(servers)
         self.board = Board(servers, self.outage)
         self.enforcer = Enforcer(servers, self.outage, self.board, self.downloader.fetch)

@@ -68,7 +68,7 @@ async def explanation(
     return embed
 
 
-def _credit(t: Translate, label: str, by: int | None, at: float) -> str:
+def credit(t: Translate, label: str, by: int | None, at: float) -> str:
     return t(
         "**{category}**, from {moderator} {when}",
         category=wording.category(t, label),
@@ -87,7 +87,7 @@ async def _nearest(caller: Caller, text: str) -> list[str]:
     readable = await caller.readable(lesson.channel_id for lesson in found if lesson.channel_id)
     t = caller.t
     return [
-        f"{_credit(t, lesson.label, lesson.taught_by, lesson.taught_at)}\n> "
+        f"{credit(t, lesson.label, lesson.taught_by, lesson.taught_at)}\n> "
         + (
             t("From a channel that you cannot read.")
             if lesson.channel_id and lesson.channel_id not in readable
@@ -102,7 +102,7 @@ async def _fingerprints(caller: Caller, keys: list[str]) -> list[str]:
         found = await marks.load(db, caller.guild.id, tables.marks.c.key.in_(keys))
     t = caller.t
     return [
-        _credit(t, mark.label, mark.marked_by, mark.marked_at)
+        credit(t, mark.label, mark.marked_by, mark.marked_at)
         + " · "
         + t("Case {id}", id=mark.case_id)
         for mark in found

@@ -2,10 +2,14 @@
 
 from discord import app_commands
 
-from dechaff.cogs.commands import menus, review
+from dechaff.cogs.commands import forget, lessons, menus, review, teach, trial
 
 root = app_commands.Group(name="dechaff", description="Spam filter", guild_only=True)
 root.add_command(review.review)
+root.add_command(teach.teach)
+root.add_command(forget.forget)
+root.add_command(lessons.lessons)
+root.add_command(trial.test)
 
 
 def register(tree: app_commands.CommandTree) -> None:
