@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from dechaff.config import Config, Resolved, resolve
+from dechaff.config import Config, Resolved, Source, resolve
 from dechaff.core.brake import Brake
 from dechaff.core.detector import Detector, Rules
 from dechaff.core.post import Post
@@ -47,11 +47,10 @@ class Server:
     def resolve(self, channel_ids: Sequence[int] = ()) -> Resolved:
         """Return the settings at a chain of category, channel and thread, with their sources."""
         resolved = resolve(self.config, self.id, channel_ids, self.overrides)
-        if self.braked:
-            return resolved._replace(
-                settings=resolved.settings.model_copy(update={"mode": "watch"})
-            )
-        return resolved
+        forced: dict[str, object] = {"mode": "watch"} if self.braked else {}
+        if self.overrides.get(0, {}).get("paused"):  # /dechaff pause outranks every channel
+            forced["paused"], resolved.sources["paused"] = True, Source("discord", 0)
+        return resolved._replace(settings=resolved.settings.model_copy(update=forced))
 
     def rules(self, channel_ids: Sequence[int] = ()) -> Rules:
         """Like `resolve`, but shared by all the channels that agree."""
@@ -65,6 +64,9 @@ class Server:
         if rules.settings.exempt_channels.isdisjoint(channel_ids):
             return rules
         return rules._replace(settings=rules.settings.model_copy(update={"exempt": True}))
+
+    def chain(self, channel_id: int) -> Sequence[int]:
+        return self._chain_of(self.id, channel_id) or (channel_id,)
 
     def rules_in(self, channel_id: int) -> Rules:
         if rules := self._channel_rules.get(channel_id):
