@@ -1,0 +1,103 @@
+"""Who may change which setting, and which values make sense in this server."""
+
+from collections.abc import Iterable
+from typing import cast
+
+import discord
+
+from dechaff.cogs import setting_words as words
+from dechaff.cogs.caller import Caller, Need, Refusal
+from dechaff.cogs.places import Channel, chain_of, log_channel
+from dechaff.service import settings
+from dechaff.service.settings import Values
+
+# Any other key could switch protection off unnoticed, remove or time out at will, message members
+# or destroy evidence, so it needs Manage Server. A pause is announced.
+_FOR_MODERATORS = {
+    *("log_channel", "paused", "level"),
+    *("allowed_domains", "blocked_domains", "allowed_invites", "blocked_invites"),
+    *("repetition", "repetition_min_words"),
+}
+_FOR_MODERATORS_IN_ONE_CHANNEL = {"exempt", "strongest_action", "bursts", "pictures"}
+MAX_ENTRIES = 1000  # longer lists belong in a file
+
+
+def chain_at(caller: Caller, scope: int) -> list[int]:
+    """Return a scope's chain, if the caller can see it. A deleted channel's is its own ID."""
+    place = caller.guild.get_channel_or_thread(scope)
+    if place and not place.permissions_for(caller.member).view_channel:
+        raise Refusal(caller.t("You cannot see that channel."))
+    return chain_of(place) or ([scope] if scope else [])
+
+
+def authorise(caller: Caller, scope: int, keys: Iterable[str]) -> None:
+    t = caller.t
+    chain_at(caller, scope)
+    place = caller.guild.get_channel_or_thread(scope)
+    in_one_channel = place is not None and not isinstance(place, discord.CategoryChannel)
+    for key in () if caller.has(Need.ADMIN) else keys:
+        if words.field_of(key) in _FOR_MODERATORS_IN_ONE_CHANNEL:
+            if not in_one_channel:
+                raise Refusal(
+                    t(
+                        "Changing “{setting}” in more than one channel needs the Manage Server "
+                        "permission.",
+                        setting=words.name(t, key),
+                    )
+                )
+        elif key not in _FOR_MODERATORS:
+            raise Refusal(
+                t(
+                    "Changing “{setting}” needs the Manage Server permission.",
+                    setting=words.name(t, key),
+                )
+            )
+
+
+def check(caller: Caller, scope: int, values: Values) -> None:
+    """Refuse a change that the caller may not make, or that could only be a slip."""
+    t = caller.t
+    authorise(caller, scope, values)
+    for key, value in values.items():
+        if value is None:
+            continue
+        if key == "moderator_role" and scope:
+            raise Refusal(t("The moderator role is for the whole server: leave the channel out."))
+        if isinstance(value, list) and len(value) > MAX_ENTRIES:
+            raise Refusal(
+                t(
+                    "A list holds at most {count} entries here. The config can name a file of "
+                    "more.",
+                    count=MAX_ENTRIES,
+                )
+            )
+        if words.points_to(key):
+            ids = set(value) if isinstance(value, list) else {cast(int, value)}
+            if words.is_list(key):
+                ids -= settings.entries(caller.server, chain_at(caller, scope), key)
+            for target_id in ids:
+                _check_target(caller, key, target_id)
+
+
+def _check_target(caller: Caller, key: str, target_id: int) -> None:
+    t, guild = caller.t, caller.guild
+    if words.points_to(key) == "role":
+        if target_id == guild.id:
+            raise Refusal(t("That role is everyone. Pick a narrower one."))
+        if not guild.get_role(target_id):
+            raise Refusal(t("This server has no such role. Pick one from the list."))
+        return
+    channel = guild.get_channel_or_thread(target_id)
+    if channel is None:
+        raise Refusal(t("This server has no such channel. Pick one from the list."))
+    chain_at(caller, target_id)
+    if key == "trap_channels" and not isinstance(channel, Channel):
+        raise Refusal(t("Pick a channel that people can post in, not a category or forum."))
+    if key == "log_channel" and not log_channel(guild, target_id):
+        raise Refusal(
+            t(
+                "I cannot post cards in {channel}. Pick a text channel where my role has View "
+                "Channel, Send Messages and Embed Links.",
+                channel=channel.mention,
+            )
+        )
