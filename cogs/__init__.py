@@ -22,7 +22,7 @@ async def install(bot: Bot, config_path: Path | None) -> Desk:
     """Add the cogs and commands. Syncing the command tree is left to the bot's owner."""
     desk = await Desk.open(bot, config_path)
     # discord.py unloads cogs in this order, so those that bring in work stop before the desk.
-    for cog in (Watch(desk), Buttons(), Greeting(desk), Chores(desk, config_path), desk):
+    for cog in (Watch(desk), Buttons(), Greeting(desk), Chores(desk), desk):
         await bot.add_cog(cog)
     commands.register(bot.tree)
     return desk

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 
 import discord
 from discord.ext import commands, tasks
@@ -18,9 +17,8 @@ TICK_SECONDS = 2
 
 
 class Chores(commands.Cog, name="dechaff.chores"):
-    def __init__(self, desk: Desk, config_path: Path | None) -> None:
+    def __init__(self, desk: Desk) -> None:
         self.desk = desk
-        self.config = upkeep.ConfigWatcher(desk.servers, config_path)
         self._resuming: set[int] = set()
         self._last_run: dict[int, float] = {}
 
@@ -40,7 +38,7 @@ class Chores(commands.Cog, name="dechaff.chores"):
             return
         servers = self.desk.servers
         timetable: list[tuple[int, Callable[[], Awaitable[object]]]] = [
-            (0, self.config.check),
+            (0, self.desk.config.check),
             (0, lambda: upkeep.follow_revisions(servers)),
             (0, lambda: upkeep.review_budgets(servers)),
             (30, self._tidy),

@@ -28,9 +28,10 @@ DRAIN_SECONDS = 20
 
 
 class Desk(commands.Cog, name="dechaff"):
-    def __init__(self, bot: commands.Bot, servers: Servers) -> None:
+    def __init__(self, bot: commands.Bot, servers: Servers, config_path: Path | None) -> None:
         self.bot = bot
         self.servers = servers
+        self.config = upkeep.ConfigWatcher(servers, config_path)
         self.counts: Counter[str] = Counter()  # since the start: flag, delete, shed, ...
         self.downloader = Downloader([discord.Asset.BASE])
         self.pictures = Pictures(self.downloader.fetch, servers.config.ocr)
@@ -52,9 +53,8 @@ class Desk(commands.Cog, name="dechaff"):
             guild = bot.get_guild(guild_id)
             return chain_of(guild.get_channel_or_thread(channel_id)) if guild else []
 
-        return cls(
-            bot, Servers(config, db, base, lambda: discord.utils.utcnow().timestamp(), chain)
-        )
+        servers = Servers(config, db, base, lambda: discord.utils.utcnow().timestamp(), chain)
+        return cls(bot, servers, config_path)
 
     @classmethod
     def of(cls, client: discord.Client) -> Self:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from dechaff.cli import backup, check, evaluate, export, init, move, restore, teach
-from dechaff.cli.options import inert
+from dechaff.cli import backup, check, evaluate, export, init, move, restore, run, teach
+from dechaff.cli.options import complain
 from dechaff.core.errors import DechaffError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(init.init)
+app.command()(run.run)
 app.command()(check.check)
 app.command()(teach.teach)
 app.command()(evaluate.evaluate)
@@ -50,5 +51,5 @@ def main() -> None:
     try:
         app(prog_name="dechaff")
     except DechaffError as error:
-        print(*map(inert, f"dechaff: {error}".split("\n")), sep="\n", file=sys.stderr)
+        complain(error)
         sys.exit(1)

@@ -102,5 +102,9 @@ def inert(text: str) -> str:
     )
 
 
+def complain(error: DechaffError) -> None:
+    print(*map(inert, f"dechaff: {error}".split("\n")), sep="\n", file=sys.stderr)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,79 @@
+"""A Discord client that asks for, and keeps, no more than moderating needs."""
+
+import asyncio
+import logging
+from typing import Any
+
+import discord
+from discord.ext import commands
+
+from dechaff.cogs.places import CALL_FAILED, NO_PINGS
+
+log = logging.getLogger(__name__)
+
+INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
+PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    read_message_history=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    embed_links=True,
+    attach_files=True,
+    manage_messages=True,
+    manage_threads=True,
+    moderate_members=True,
+)
+
+_HANDLER_NAMES = ("discord.py: on_", "CommandTree-invoker")
+_HANDLER_SECONDS = 5
+_SYNC_AGAIN_SECONDS = 600
+
+
+class Client(commands.AutoShardedBot):
+    def __init__(self, shard_ids: list[int] | None = None, shard_count: int | None = None) -> None:
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+        shards: dict[str, Any] = {"shard_ids": shard_ids, "shard_count": shard_count}
+        super().__init__(
+            commands.when_mentioned,
+            help_command=None,
+            intents=INTENTS,
+            max_messages=None,
+            allowed_mentions=NO_PINGS,
+            **shards,
+        )
+
+    @property
+    def on_message(self) -> Any:
+        """Absent, or every message would cost a task that looks for prefix commands."""
+        raise AttributeError
+
+    @property
+    def invite_link(self) -> str:
+        return discord.utils.oauth_url(self.application_id or 0, permissions=PERMISSIONS)
+
+    @property
+    def is_connected(self) -> bool:
+        return self.is_ready() and not any(shard.is_closed() for shard in self.shards.values())
+
+    async def on_ready(self) -> None:
+        log.info("Ready as %s. Servers: %d", self.user, len(self.guilds))
+
+    async def publish_commands(self) -> None:
+        """Commands belong to the application, so one process of a fleet publishes them."""
+        while 0 in (self.shard_ids or [0]):
+            try:
+                await self.tree.sync()
+            except CALL_FAILED:
+                log.warning("Could not publish the commands; moderation goes on", exc_info=True)
+                await asyncio.sleep(_SYNC_AGAIN_SECONDS)
+            else:
+                return
+
+    async def close(self) -> None:
+        """Take no more events and finish those in hand. Unloading the cogs then drains the rest."""
+        if not self.is_closed():
+            await asyncio.gather(*(shard.disconnect() for shard in self.shards.values()))
+            tasks = asyncio.all_tasks()
+            if handlers := [task for task in tasks if task.get_name().startswith(_HANDLER_NAMES)]:
+                await asyncio.wait(handlers, timeout=_HANDLER_SECONDS)
+        await super().close()

@@ -1,0 +1,56 @@
+"""From logging in to the last drained task."""
+
+import asyncio
+import logging
+import signal
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from dechaff.cogs import install
+from dechaff.runner import collector
+from dechaff.runner.client import Client
+from dechaff.runner.refusals import explaining_refusals
+
+log = logging.getLogger(__name__)
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+async def serve(
+    bot: Client, token: str, config_path: Path | None, metrics_port: int | None = None
+) -> None:
+    """Moderate until a signal comes, or until Discord refuses the bot for good."""
+    async with bot, AsyncExitStack() as stack:
+        with explaining_refusals():
+            await bot.login(token)
+        print(f"Invite the bot to a server: {bot.invite_link}", flush=True)
+        collector.shorten_pauses()
+        desk = await install(bot, config_path)
+        settings = desk.servers.config.metrics
+        if settings.enabled or metrics_port is not None:
+            from dechaff.runner.metrics import Metrics
+
+            port = settings.port if metrics_port is None else metrics_port
+            await stack.enter_async_context(Metrics(bot, desk).serving(settings.host, port))
+        for chore in (bot.publish_commands(), collector.sweep_when_grown()):
+            stack.callback(asyncio.create_task(chore).cancel)
+        with explaining_refusals():
+            await _connect_until_signal(bot)
+    log.info("Stopped")
+
+
+async def _connect_until_signal(bot: Client) -> None:
+    loop, connection = asyncio.get_running_loop(), asyncio.create_task(bot.connect())
+
+    def stop(*_: object) -> None:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        loop.call_soon_threadsafe(connection.cancel)
+
+    for number in _STOP_SIGNALS:
+        signal.signal(number, stop)
+    await asyncio.wait([connection])
+    if connection.cancelled():
+        log.info("Finishing the work in hand. Signal again to stop at once")
+    else:
+        connection.result()
