@@ -11,6 +11,7 @@ from dechaff.core.known import PICTURE, Known
 from dechaff.core.lesson import NORMAL, Lesson
 from dechaff.core.link_check import link_signal
 from dechaff.core.links import LinkRules
+from dechaff.core.marks import MASS_MENTIONS
 from dechaff.core.model import Base, Model
 from dechaff.core.post import Post, Standing
 from dechaff.core.reading import Reading, read
@@ -19,7 +20,6 @@ from dechaff.core.sketch import Sketch, sketch
 from dechaff.core.verdict import Action, Burst, Explanation, Score, Signal, Thresholds, Verdict
 
 _NEARLY_THE_SAME = 0.9
-_MASS_MENTIONS = frozenset({"mention:everyone", "mention:mass"})
 
 
 class Rules(NamedTuple):
@@ -133,7 +133,7 @@ class Detector:
             return Verdict(
                 Action.ALLOW, category if margin > 0 else NORMAL, margin, reading.language, limits
             )
-        action = policy.decide(signals, suspect, not _MASS_MENTIONS.isdisjoint(reading.marks))
+        action = policy.decide(signals, suspect, not MASS_MENTIONS.isdisjoint(reading.marks))
         if signals[0].check not in ("classifier", "copy") and not (
             score.actionable and margin >= limits.flag
         ):

@@ -2,6 +2,7 @@
 
 import re
 
+MASS_MENTIONS = frozenset({"mention:everyone", "mention:mass"})
 _MASS_MENTION = 5  # different members or roles
 _DISCORD_MARKUP = re.compile(
     r"<(?:(@[!&]?\d+)|#\d+|t:-?\d+(?::\w)?|a?(:\w{1,32}:)\d+|(/[\w -]{1,98}):\d+)>"

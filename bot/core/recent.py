@@ -7,6 +7,7 @@ from itertools import islice
 
 from dechaff.core.copies import PictureIndex
 from dechaff.core.likeness import Probe
+from dechaff.core.marks import MASS_MENTIONS
 from dechaff.core.post import Post
 from dechaff.core.reading import Reading
 from dechaff.core.sketch import Sketch
@@ -19,8 +20,6 @@ MAX_WEIGHT = 500_000  # a character weighs one, and a telling word two more
 MAX_PICTURES = 500
 _KEYS_INDEXED = 5
 _COMPARED = 4
-
-_MASS_MENTIONS = frozenset({"mention:everyone", "mention:mass"})
 
 
 @dataclass(slots=True)
@@ -64,7 +63,7 @@ class Entry:
             self.deceptive = any(link.imitates or link.hidden for link in reading.links)
             self.invites = any(link.invite for link in reading.links)
             self.baited = not sketch.media
-        self.alarming = suspect or self.deceptive or not _MASS_MENTIONS.isdisjoint(reading.marks)
+        self.alarming = suspect or self.deceptive or not MASS_MENTIONS.isdisjoint(reading.marks)
 
 
 TEXT, PICTURE = 0, 1
