@@ -170,7 +170,7 @@ def _marks(
 ) -> list[StoredMark]:
     found: dict[str, tuple[str, bytes, CaseMessage]] = {}
     for message in file.messages[:_MARKS_PER_CASE]:
-        outline = sketch(read(message.text))
+        outline = sketch(read(message.text, change.server.rules_in(message.channel_id).links))
         if label == NORMAL and message.text and (outline or file.case.action):
             found[message.key] = known.APPROVAL, b"", message
         elif outline:

@@ -10,6 +10,8 @@ from dechaff.core.sketch import sketch
 from dechaff.core.verdict import Action, Verdict
 from dechaff.service.server import Server
 
+_TEXT_CHECKS = {"classifier", "copy", "repetition", "hidden_link", "lookalike_link", "blocked_link"}
+
 
 class Finding(NamedTuple):
     """A post that needs a case, and the earlier posts that share its fate."""
@@ -24,9 +26,11 @@ def screen(server: Server, post: Post, rules: Rules, *, live: bool) -> Finding |
     verdict = server.detector.judge(post, rules, live=live)
     if live:
         server.screened[verdict.language] += 1
-    if verdict.action == Action.DELETE and "preview" in post.parts:
-        verdict = _excuse_preview(server, post, verdict, rules)
-    return _finding(server, post, verdict, rules) if verdict.action else None
+    if not verdict.action:
+        return None
+    if "preview" in post.parts and verdict.category != "scam":
+        verdict = _excuse(server, post._replace(text=post.content), verdict, rules)
+    return _finding(server, post, verdict, rules)
 
 
 def screen_media(
@@ -34,20 +38,27 @@ def screen_media(
 ) -> Finding | None:
     """Judge a post again, with what its pictures and text files turned out to hold."""
     rules = server.rules_in(post.channel_id)
+    whole = post
     if text:
-        post = post._replace(text=f"{post.text}\n{text}".strip(), parts=(*post.parts, "attachment"))
-    verdict = server.detector.judge_pictures(post, fingerprints, rules)
+        whole = post._replace(
+            text=f"{post.text}\n{text}".strip(), parts=(*post.parts, "attachment")
+        )
+    verdict = server.detector.judge_pictures(whole, fingerprints, rules)
     is_news = text or verdict.burst or any(signal.check == "picture" for signal in verdict.signals)
-    return _finding(server, post, verdict, rules) if verdict.action and is_news else None
+    if not (verdict.action and is_news):
+        return None
+    return _finding(server, whole, _excuse(server, post, verdict, rules), rules)
 
 
-def _excuse_preview(server: Server, post: Post, verdict: Verdict, rules: Rules) -> Verdict:
-    """An honest link to a shop previews as an advert, and the member wrote none of it."""
-    checks = {signal.check for signal in verdict.signals}
-    if checks != {"classifier"} or verdict.category == "scam" or post.standing == Standing.STRANGER:
+def _excuse(server: Server, own: Post, verdict: Verdict, rules: Rules) -> Verdict:
+    """Flag, not delete, a member for words that are not their own.
+
+    A link to a shop previews as an advert, and a warning's screenshot reads as the scam.
+    """
+    is_textual = all(signal.check in _TEXT_CHECKS for signal in verdict.signals)
+    if verdict.action < Action.DELETE or not is_textual or own.standing == Standing.STRANGER:
         return verdict
-    unaided = server.detector.judge(post._replace(text=post.content), rules)
-    return verdict._replace(action=max(unaided.action, Action.FLAG))
+    return verdict._replace(action=max(server.detector.judge(own, rules).action, Action.FLAG))
 
 
 def _finding(server: Server, post: Post, verdict: Verdict, rules: Rules) -> Finding | None:
