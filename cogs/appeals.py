@@ -1,5 +1,7 @@
 """The Appeal button. It needs no direct messages, and also works from one."""
 
+from contextlib import suppress
+
 import discord
 
 from dechaff.cogs.buttons import pressed
@@ -7,7 +9,7 @@ from dechaff.cogs.caller import Refusal, answering_errors, whisper
 from dechaff.cogs.controls import button, control_id, view_of
 from dechaff.cogs.desk import Desk
 from dechaff.cogs.inert import inert
-from dechaff.cogs.places import NO_PINGS
+from dechaff.cogs.places import CALL_FAILED, NO_PINGS
 from dechaff.locales import translator
 from dechaff.service import referrals
 from dechaff.store.records import CaseFile
@@ -69,7 +71,14 @@ async def record_appeal(interaction: discord.Interaction, guild_id: str, reason:
     t, desk = translator(interaction.locale.value), Desk.of(interaction.client)
     async with answering_errors(interaction):
         file = await _own_case(interaction, guild_id)
-        await referrals.appeal(desk.servers, file, interaction.user.id, reason[:_MAX_REASON])
+        is_first = await referrals.appeal(
+            desk.servers, file, interaction.user.id, reason[:_MAX_REASON]
+        )
+        if is_first and file.case.card_id and file.case.card_channel_id:
+            # The new card takes its place. Left behind, it would escape expiry and erasure.
+            home = interaction.client.get_partial_messageable(file.case.card_channel_id)
+            with suppress(*CALL_FAILED):
+                await home.get_partial_message(file.case.card_id).delete()
         # Direct messages reach shard 0. Another shard's process finds the card due by itself.
         if guild := interaction.client.get_guild(int(guild_id)):
             desk.board.refresh(guild, [file.case.id])
