@@ -36,6 +36,9 @@ class Backend(Protocol):
     def back_up(self, revision: str) -> None:
         """Keep a copy of a database that is about to be migrated."""
 
+    def compact(self) -> None:
+        """Rid the files of every trace of deleted rows."""
+
     def check_present(self) -> None:
         """Refuse a transaction that would seem to work, and be lost."""
 

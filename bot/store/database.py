@@ -42,6 +42,12 @@ class Database:
         """One consistent view, which no writer holds up."""
         return self._readers.transaction()
 
+    async def compact(self) -> None:
+        """Leave no deleted text on disk. Writers wait meanwhile, so never call it inside one."""
+        async with self._writers.turns:
+            with reporting_outages(self.backend):
+                await asyncio.to_thread(self.backend.compact)
+
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
         is_sqlite = isinstance(self.backend, SQLite)
@@ -65,13 +71,13 @@ class _Queue:
     def __init__(self, backend: Backend, engine: AsyncEngine, width: int) -> None:
         self.engine = engine
         self._backend = backend
-        self._turns = asyncio.Semaphore(width)
+        self.turns = asyncio.Semaphore(width)
         self._last_outage: StoreUnavailable | None = None
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
         outage_before = self._last_outage
-        async with self._turns:
+        async with self.turns:
             # Everyone who queued behind a failure shares it, rather than each waiting in turn.
             if self._last_outage and self._last_outage is not outage_before:
                 raise StoreUnavailable(*self._last_outage.args)

@@ -90,6 +90,9 @@ class Postgres:
     def back_up(self, revision: str) -> None:
         """That is pg_dump's job. A migration is one transaction."""
 
+    def compact(self) -> None:
+        """That is autovacuum's job, and the server's log is out of our reach."""
+
     def check_present(self) -> None:
         """A commit that the server acknowledges is kept."""
 

@@ -121,6 +121,14 @@ class SQLite:
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # one file, readable anywhere
 
+    def compact(self) -> None:
+        # secure_delete misses the copies that moving a row between pages leaves behind.
+        with self.connect() as connection:
+            connection.execute("VACUUM")
+            busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if busy:
+            raise StoreUnavailable(f"the database {self.name} is being read by another program")
+
     def owns(self, path: Path) -> bool:
         return str(path.resolve()) in (f"{self.path.resolve()}{end}" for end in _FILE_SUFFIXES)
 
