@@ -36,6 +36,7 @@ class Desk(commands.Cog, name="dechaff"):
         self.downloader = Downloader([discord.Asset.BASE])
         self.pictures = Pictures(self.downloader.fetch, servers.config.ocr)
         self.reports = ReportLimit()
+        self.erasure_requests = ReportLimit()
         self.drafts = Drafts(servers.clock)
         self.outage = Outage(servers)
         self.board = Board(servers, self.outage)

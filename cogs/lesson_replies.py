@@ -112,4 +112,5 @@ async def undo(caller: Caller, token: str, change_id: str) -> None:
     )
     if token and dropped is None:
         lines.append(t("It is too late to bring its fingerprints back."))
-    await caller.reply("\n".join(lines))
+    redo = [button(t("Redo"), "unteach", "", undone.change_id)] if undone.change_id else []
+    await caller.reply("\n".join(lines), view=view_of(*redo))

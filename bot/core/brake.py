@@ -14,6 +14,9 @@ class Brake:
     def __init__(self) -> None:
         self._deleted: dict[int, Post] = {}
 
+    def forget_author(self, author_id: int) -> None:
+        self._deleted.pop(author_id, None)
+
     def trips(self, post: Post, verdict: Verdict) -> bool:
         """Count a verdict, unless it is a raid's: those are alike, or carry links or contacts."""
         by_words_alone = [signal.check for signal in verdict.signals] == ["classifier"]

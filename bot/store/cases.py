@@ -60,7 +60,7 @@ async def claim(
     return (await db.execute(statement.values(card_due=True, **values))).rowcount == 1
 
 
-def _of_guild(table: Table, guild_id: int) -> ColumnElement[bool]:
+def of_guild(table: Table, guild_id: int) -> ColumnElement[bool]:
     # Not a join, which SQLite would start from all of the server's cases.
     return (
         select(cases.c.guild_id).where(cases.c.id == table.c.case_id).scalar_subquery() == guild_id
@@ -70,13 +70,13 @@ def _of_guild(table: Table, guild_id: int) -> ColumnElement[bool]:
 async def find_messages(
     db: AsyncConnection, guild_id: int, *where: ColumnElement[bool]
 ) -> list[CaseMessage]:
-    query = select(messages).where(_of_guild(messages, guild_id), *where)
+    query = select(messages).where(of_guild(messages, guild_id), *where)
     query = query.order_by(messages.c.case_id, messages.c.at, messages.c.id)
     return [CaseMessage(**row._asdict()) async for rows in stream(db, query) for row in rows]
 
 
 async def removed_ids(db: AsyncConnection, guild_id: int, message_ids: Iterable[int]) -> set[int]:
-    query = select(messages.c.id).where(_of_guild(messages, guild_id), ~messages.c.wanted)
+    query = select(messages.c.id).where(of_guild(messages, guild_id), ~messages.c.wanted)
     found = [await db.scalars(query.where(messages.c.id.in_(some))) for some in slices(message_ids)]
     return {message_id for some in found for message_id in some}
 
@@ -84,7 +84,7 @@ async def removed_ids(db: AsyncConnection, guild_id: int, message_ids: Iterable[
 async def find_penalties(
     db: AsyncConnection, guild_id: int, *where: ColumnElement[bool]
 ) -> list[Penalty]:
-    query = select(penalties).where(_of_guild(penalties, guild_id), *where)
+    query = select(penalties).where(of_guild(penalties, guild_id), *where)
     return [Penalty(**row) for row in (await db.execute(query)).mappings()]
 
 
@@ -218,4 +218,4 @@ async def kept_files(db: AsyncConnection, message: CaseMessage) -> dict[int, byt
 
 
 async def kept_bytes(db: AsyncConnection, guild_id: int) -> int:
-    return await db.scalar(select(func.sum(files.c.size)).where(_of_guild(files, guild_id))) or 0
+    return await db.scalar(select(func.sum(files.c.size)).where(of_guild(files, guild_id))) or 0

@@ -2,7 +2,28 @@
 
 from discord import app_commands
 
-from dechaff.cogs.commands import forget, lessons, menus, review, setup, status, teach, trial
+from dechaff.cogs.commands import (
+    allow,
+    erase,
+    export,
+    forget,
+    importing,
+    lessons,
+    log,
+    menus,
+    my_data,
+    pause,
+    review,
+    rollback,
+    set_,
+    setup,
+    stats,
+    status,
+    teach,
+    teach_channel,
+    trial,
+    unset,
+)
 
 root = app_commands.Group(name="dechaff", description="Spam filter", guild_only=True)
 root.add_command(review.review)
@@ -12,6 +33,19 @@ root.add_command(lessons.lessons)
 root.add_command(trial.test)
 root.add_command(setup.setup)
 root.add_command(status.status)
+root.add_command(set_.set_)
+root.add_command(unset.unset)
+root.add_command(allow.allow)
+root.add_command(pause.pause)
+root.add_command(pause.resume)
+root.add_command(stats.stats)
+root.add_command(teach_channel.teach_channel)
+root.add_command(rollback.rollback)
+root.add_command(log.log)
+root.add_command(export.export)
+root.add_command(importing.import_lessons)
+root.add_command(my_data.my_data)
+root.add_command(erase.erase)
 
 
 def register(tree: app_commands.CommandTree) -> None:

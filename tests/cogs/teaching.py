@@ -1,11 +1,13 @@
 """Lessons to test with, and a channel that the moderator cannot read."""
 
+import sys
+
 import discord
 
 from dechaff.core.lesson import Lesson
 from dechaff.service import teaching
 from dechaff.store import lessons, marks
-from tests.cogs.scene import ODDITY
+from tests.cogs.scene import ODDITY, said
 
 SECRET = "the quartermaster hides eleven velvet trombones behind the lighthouse each tuesday"
 LEARNING = "learn_from_members = true"
@@ -65,3 +67,16 @@ async def mark(scene, text=ODDITY, author=None):
 async def fingerprints(scene):
     async with scene.desk.servers.db.read() as db:
         return await marks.load(db, scene.guild.id)
+
+
+def downloads(scene, result):
+    """The files of a private reply and its follow-ups, by name."""
+    said(result)
+    replies = (result.response, *result.followups)
+    files = [file for reply in replies if reply for file in reply.attachments]
+    return {file.filename: scene.env.backend.cdn.get(file.url) for file in files}
+
+
+def live(module):
+    """The extension's modules are imported anew with each load."""
+    return sys.modules[f"dechaff.cogs.{module}"]

@@ -15,14 +15,16 @@ from tests.cogs.teaching import (
 
 
 async def test_a_typed_lesson_counts_at_once_and_can_be_undone(scene):
+    await store(scene, [SECRET], "normal")
     taught = await run(scene, "teach", text=ODDITY, category="Spam")
     assert "Learned as **spam**" in said(taught)
+    assert "is now deleted" in said(taught)
     await scene.stranger.send(scene.general, ODDITY)
     assert scene.texts() == []
 
     assert "Lessons forgotten: 1" in said(await scene.press("Undo", on=taught))
-    assert await scene.lessons() == {}
-    assert not (await scene.server()).detector.known.labels
+    assert await scene.lessons() == {SECRET: "normal"}
+    assert "is now allowed" in said(await run(scene, "teach", text=ODDITY, category="normal"))
 
 
 async def test_a_new_name_makes_a_category(scene):
@@ -160,6 +162,7 @@ async def test_lessons_from_a_closed_channel_leave_no_trace(scene):
 
 async def test_a_trial_explains_and_changes_nothing(scene):
     await store(scene, [ODDITY])
+    await store(scene, [SECRET], "normal")
     answer = said(await run(scene, "test", text=ODDITY))
     assert answer.startswith("Delete · spam")
     assert f"<@{scene.admin.id}>" in answer
