@@ -17,6 +17,7 @@ SettingsAt = Callable[[Sequence[int]], Moderation]
 
 _NAMED = 8
 _BLIND = N_("I cannot see {names}. Give my role View Channel there, or exempt them.")
+_SHUT_OUT = N_("I cannot see {names}. That is fine for staff rooms and notice boards.")
 _CANNOT_DELETE = N_("I cannot delete in {names}. Give my role Manage Messages there.")
 _CANNOT_RESTORE = N_(
     "I cannot put a wrongly removed message back in {names}. "
@@ -41,6 +42,10 @@ _LOG_OPEN = N_(
 class Problem(NamedTuple):
     message: str  # with its remedy
     subjects: Sequence[Subject] = ()
+
+    @property
+    def harmless(self) -> bool:
+        return self.message == _SHUT_OUT
 
     def text(self, t: Translate, name: Callable[[Subject], str] = lambda it: it.mention) -> str:
         return t(self.message, names=wording.listed(list(map(name, self.subjects)), _NAMED))
@@ -89,36 +94,33 @@ def _of_channels(
     members: Sequence[discord.Role],
 ) -> Iterator[tuple[str, Subject | None]]:
     member_ids = {role.id for role in members}
+    # In a server with a gate, posting comes with a role and not with @everyone.
+    ablest = max(
+        members,
+        key=lambda role: role.permissions.view_channel + role.permissions.send_messages,
+        default=me.guild.default_role,
+    )
+
+    def members_post_in(channel: discord.abc.GuildChannel) -> bool:
+        roles = (ablest, *(role for role in channel.changed_roles if role.id in member_ids))
+        return any(
+            may.view_channel and may.send_messages for may in map(channel.permissions_for, roles)
+        )
+
     for channel in channels:
         may = channel.permissions_for(me)
         has_threads = isinstance(channel, discord.TextChannel | discord.ForumChannel)
-        if not may.view_channel:
-            message = _BLIND
-        elif not may.manage_messages:
-            message = _CANNOT_DELETE
-        elif not (
+        restores = (
             may.send_messages
             and may.attach_files
             and (may.send_messages_in_threads or not has_threads)
-        ):
-            message = _CANNOT_RESTORE
-        else:
-            continue
-        if _members_post_in(channel, member_ids):
-            yield message, channel
-
-
-def _members_post_in(channel: discord.abc.GuildChannel, member_ids: set[int]) -> bool:
-    """Staff rooms and notice boards need no screening, so being shut out of them is no fault."""
-    everyone = channel.guild.default_role
-    closed = channel.overwrites_for(everyone)
-    for permission in ("view_channel", "send_messages"):
-        if getattr(closed, permission) is False and not any(
-            getattr(overwrite, permission) and target.id in member_ids
-            for target, overwrite in channel.overwrites.items()
-        ):
-            return False
-    return True
+        )
+        if not may.view_channel:
+            yield _BLIND if members_post_in(channel) else _SHUT_OUT, channel
+        elif not may.manage_messages:
+            yield _CANNOT_DELETE, channel
+        elif not restores and members_post_in(channel):
+            yield _CANNOT_RESTORE, channel
 
 
 def _of_roles(

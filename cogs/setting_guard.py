@@ -8,7 +8,9 @@ import discord
 from dechaff.cogs import setting_words as words
 from dechaff.cogs.caller import Caller, Need, Refusal
 from dechaff.cogs.places import Channel, chain_of, log_channel
+from dechaff.core.lesson import NORMAL
 from dechaff.service import settings
+from dechaff.service.preview import proposed
 from dechaff.service.settings import Values
 
 # Any other key could switch protection off unnoticed, remove or time out at will, message members
@@ -16,10 +18,14 @@ from dechaff.service.settings import Values
 _FOR_MODERATORS = {
     *("log_channel", "paused", "level"),
     *("allowed_domains", "blocked_domains", "allowed_invites", "blocked_invites"),
-    *("repetition", "repetition_min_words"),
 }
-_FOR_MODERATORS_IN_ONE_CHANNEL = {"exempt", "strongest_action", "bursts", "pictures"}
+_FOR_MODERATORS_IN_ONE_CHANNEL = {"exempt", "strongest_action", "bursts", "pictures", "repetition"}
 MAX_ENTRIES = 1000  # longer lists belong in a file
+
+
+def categories(caller: Caller) -> list[str]:
+    """Return the categories that a verdict can have. The link and burst checks use two."""
+    return sorted({*caller.server.detector.model.categories, "scam", "spam"} - {NORMAL})
 
 
 def chain_at(caller: Caller, scope: int) -> list[int]:
@@ -71,12 +77,30 @@ def check(caller: Caller, scope: int, values: Values) -> None:
                     count=MAX_ENTRIES,
                 )
             )
+        if "." in key and key.split(".")[1] not in categories(caller):
+            raise Refusal(t("There is no such category. Pick one from the list as you type."))
+        if key.endswith("_margin"):
+            _check_order(caller, scope, key, values)
         if words.points_to(key):
             ids = set(value) if isinstance(value, list) else {cast(int, value)}
             if words.is_list(key):
                 ids -= settings.entries(caller.server, chain_at(caller, scope), key)
             for target_id in ids:
                 _check_target(caller, key, target_id)
+
+
+def _check_order(caller: Caller, scope: int, key: str, values: Values) -> None:
+    after = proposed(caller.server, chain_at(caller, scope), scope, values)
+    stem = key.removesuffix(words.field_of(key))
+    flag, delete = (settings.value_of(after, f"{stem}{to}_margin") for to in ("flag", "delete"))
+    if flag is not None and delete is not None and flag > delete:
+        raise Refusal(
+            caller.t(
+                "The margin to flag at ({flag}) must not be above the one to remove at ({delete}).",
+                flag=f"{flag:g}",
+                delete=f"{delete:g}",
+            )
+        )
 
 
 def _check_target(caller: Caller, key: str, target_id: int) -> None:

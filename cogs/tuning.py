@@ -1,6 +1,6 @@
 """The way of every change of settings: check, preview, apply, show the effect, offer an undo."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 import discord
@@ -15,6 +15,7 @@ from dechaff.cogs.preview import preview_lines
 from dechaff.cogs.setting_guard import authorise, chain_at, check
 from dechaff.config import parse_setting
 from dechaff.core.settings import Moderation
+from dechaff.locales import Translate
 from dechaff.service import settings
 from dechaff.service.settings import Values, value_of
 from dechaff.store import tuning
@@ -61,9 +62,11 @@ async def propose(caller: Caller, scope: int, key: str, value: object, back: str
 
 async def apply(caller: Caller, scope: int, values: Values) -> Applied:
     check(caller, scope, values)
-    server, chain = caller.server, chain_at(caller, scope)
-    before, was_braked = server.resolve(chain).settings, server.braked
-    change_id = await settings.change(caller.servers, server.id, caller.member.id, scope, values)
+    server = caller.server
+    before, was_braked = _in_force(caller, scope, values), server.braked
+    change_id = await settings.change(caller.servers, server, caller.member.id, scope, values)
+    if change_id is None:
+        raise Refusal(caller.t("Someone changed that just now. Try again."))
     released = was_braked and not server.braked
     return Applied(
         await _effect(caller, scope, values, before),
@@ -77,20 +80,36 @@ async def _confirm(caller: Caller, scope: int, values: Values, back: str) -> Non
     await caller.reply(applied.text, view=view_of(applied.undo, *onward))
 
 
-async def _effect(caller: Caller, scope: int, keys: Iterable[str], before: Moderation) -> str:
+def _in_force(caller: Caller, scope: int, keys: Iterable[str]) -> Moderation:
+    """Return the settings at a scope, with the given lists as Discord can change them."""
+    server, chain = caller.server, chain_at(caller, scope)
+    lists = {key: settings.entries(server, chain, key) for key in keys if words.is_list(key)}
+    return server.resolve(chain).settings.model_copy(update=lists)
+
+
+def _difference(t: Translate, key: str, was: Any, now: Any) -> list[str]:
+    if not words.is_list(key):
+        return [t("Before: {value}", value=words.shown(t, key, was))] if was != now else []
+    lines = []
+    if added := now - was:
+        lines.append(t("Added: {value}", value=words.shown(t, key, added)))
+    if dropped := was - now:
+        lines.append(t("Taken off: {value}", value=words.shown(t, key, dropped)))
+    return lines
+
+
+async def _effect(caller: Caller, scope: int, keys: Collection[str], before: Moderation) -> str:
     t, server = caller.t, caller.server
-    now = server.resolve(chain_at(caller, scope))
+    now, after = server.resolve(chain_at(caller, scope)), _in_force(caller, scope, keys)
     lines = [t("For {place}:", place=words.place(t, scope))]
     for key in keys:
-        was, value = value_of(before, key), value_of(now.settings, key)
         lines.append(words.in_force(t, now, key))
-        if was != value:
-            lines.append("-# " + t("Before: {value}", value=words.shown(t, key, was)))
+        lines += _difference(t, key, value_of(before, key), value_of(after, key))
         if key == "mode" and server.braked:
             lines.append(t("The brake is on. Choose a mode in `/dechaff setup` to release it."))
         elif key == "paused" and scope and server.overrides.get(0, {}).get("paused"):
             lines.append(t("The whole server is paused. `/dechaff resume` ends that."))
-        elif differing := _differing(caller, scope, key, value):
+        elif differing := _differing(caller, scope, key, value_of(now.settings, key)):
             lines.append(
                 t("These keep a value of their own: {names}", names=wording.listed(differing, 8))
             )
@@ -149,7 +168,7 @@ async def undo(caller: Caller, change_id: str, released: str) -> None:
         raise Refusal(t("That change is too old to undo."))
     scope, keys = logged.detail["scope"], logged.detail["before"]
     authorise(caller, scope, keys)
-    before = server.resolve(chain_at(caller, scope)).settings
+    before = _in_force(caller, scope, keys)
     if not await settings.undo(caller.servers, logged, caller.member.id, brake=released == "1"):
         raise Refusal(t("That setting has been changed again since, so I left it as it is."))
     await caller.reply(t("Undone.") + " " + await _effect(caller, scope, keys, before))

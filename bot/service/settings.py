@@ -40,18 +40,27 @@ def entries(server: Server, chain: Sequence[int], key: str) -> set[Any]:
     return set(next(found, ()))
 
 
-async def change(servers: Servers, guild_id: int, by: int, scope: int, values: Values) -> int:
-    """Return the ID that undoes it."""
-    async with changing(servers, guild_id, by) as made:
-        return await made.override(scope, values)
+async def change(
+    servers: Servers, server: Server, by: int, scope: int, values: Values
+) -> int | None:
+    """Return the ID that undoes it, or None if someone changed the same keys while it waited.
+
+    A list is written whole, so the later of two additions would otherwise drop the earlier.
+    """
+    seen = {key: server.overrides.get(scope, {}).get(key) for key in values}
+    async with changing(servers, server.id, by) as made:
+        return await made.override(scope, values) if _stand(made.server, scope, seen) else None
+
+
+def _stand(server: Server, scope: int, values: Values) -> bool:
+    return all(server.overrides.get(scope, {}).get(key) == value for key, value in values.items())
 
 
 async def undo(servers: Servers, logged: guilds.Change, by: int, *, brake: bool) -> bool:
     """Put back what a change replaced, unless someone has changed the same keys since."""
     scope, before, after = (logged.detail[name] for name in ("scope", "before", "after"))
     async with changing(servers, logged.guild_id, by) as made:
-        standing = made.server.overrides.get(scope, {})
-        if any(standing.get(key) != value for key, value in after.items()):
+        if not _stand(made.server, scope, after):
             return False
         await made.override(scope, before)
         if brake:

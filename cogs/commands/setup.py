@@ -67,9 +67,9 @@ async def _show(caller: Caller, applied: tuning.Applied | None = None) -> None:
         )
     found = health.problems(caller.guild, lambda chain: server.rules(chain).settings)
     if settings.log_channel:
-        lines = [f"⚠ {problem.text(t)}" for problem in found]
+        lines = [f"⚠ {problem.text(t)}" for problem in found if not problem.harmless]
         embed.add_field(
-            name=t("Still to mend") if found else t("Ready"),
+            name=t("Still to mend") if lines else t("Ready"),
             value=words.fitted(lines, 1024) or t("I have every permission that I need."),
         )
     if not caller.has(Need.ADMIN):

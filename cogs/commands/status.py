@@ -8,10 +8,9 @@ from dechaff.cogs import setting_words as words
 from dechaff.cogs.buttons import pressed
 from dechaff.cogs.caller import Caller, Need, attended
 from dechaff.cogs.controls import button, view_of
-from dechaff.cogs.setting_guard import chain_at
+from dechaff.cogs.setting_guard import categories, chain_at
 from dechaff.config import Resolved
 from dechaff.core.budget import BUDGETS
-from dechaff.core.lesson import NORMAL
 from dechaff.core.policy import strongest_action
 from dechaff.core.post import Standing
 from dechaff.core.reading import read
@@ -52,8 +51,10 @@ async def all_settings(caller: Caller, scope: str) -> None:
 
 async def _show(caller: Caller, scope: int) -> None:
     t, resolved = caller.t, caller.server.resolve(chain_at(caller, scope))
-    faults = _faults(caller)
+    found = health.problems(caller.guild, lambda chain: caller.server.rules(chain).settings)
+    faults = [*_own_faults(caller), *(each.text(t) for each in found if not each.harmless)]
     checkup = [f"⚠ {fault}" for fault in faults] or [t("✓ I found nothing to mend.")]
+    checkup += [f"-# {each.text(t)}" for each in found if each.harmless]
     embed = discord.Embed(
         title=t("Status"),
         description=words.fitted([_state(caller, scope, resolved.settings), "", *checkup], 2700),
@@ -91,7 +92,7 @@ def _state(caller: Caller, scope: int, settings: Moderation) -> str:
     return t("**Enforcing** in {place}: I remove spam.", place=where)
 
 
-def _faults(caller: Caller) -> list[str]:
+def _own_faults(caller: Caller) -> list[str]:
     t, server, desk = caller.t, caller.server, caller.desk
     faults = []
     if not desk.bot.intents.message_content or server.blank_streak >= BLANK_STREAK:
@@ -101,8 +102,6 @@ def _faults(caller: Caller) -> list[str]:
                 "Message Content intent, in the Developer Portal and in any host bot's code."
             )
         )
-    found = health.problems(caller.guild, lambda chain: server.rules(chain).settings)
-    faults += [problem.text(t) for problem in found]
     if desk.pictures.shed or desk.counts["shed"]:
         faults.append(
             t(
@@ -118,7 +117,7 @@ def _faults(caller: Caller) -> list[str]:
 def _thresholds(caller: Caller, settings: Moderation) -> list[str]:
     t, detector = caller.t, caller.server.detector
     rules: dict[str, list[str]] = {}
-    for category in sorted({*detector.model.categories, "spam"} - {NORMAL}):
+    for category in categories(caller):
         rules.setdefault(_rule(caller, settings, category), []).append(category)
     lines = [
         wording.listed([wording.category(t, name) for name in names], 6) + f": {rule}"

@@ -1,0 +1,85 @@
+"""/dechaff stats: a chart of what the filter did, with its figures in words."""
+
+import asyncio
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import discord
+from discord import app_commands
+
+from dechaff.cogs import wording
+from dechaff.cogs.buttons import pressed
+from dechaff.cogs.caller import Caller, Need, attended
+from dechaff.cogs.controls import button, view_of
+from dechaff.locales import N_, Translate
+from dechaff.service.stats import Outcomes, Stats, gather
+
+_PERIODS = (7, 30, 90)
+_CATEGORIES_SHOWN = 8
+_LANGUAGES = {"en": N_("English"), "zh": N_("Chinese"), "other": N_("Other")}
+
+_painter = ThreadPoolExecutor(1)  # matplotlib is not safe in two threads at once
+
+
+@app_commands.command(description="Chart what I screened, flagged and removed, and my mistakes")
+@app_commands.describe(days="How far back to look; 30 if left out")
+@attended(Need.MODERATOR)
+async def stats(caller: Caller, days: app_commands.Range[int, 2, 90] = 30) -> None:
+    await _show(caller, days)
+
+
+@pressed("stats")
+@attended(Need.MODERATOR)
+async def change_period(caller: Caller, days: str) -> None:
+    await _show(caller, int(days))
+
+
+async def _show(caller: Caller, days: int) -> None:
+    t, found = caller.t, await gather(caller.servers, caller.guild.id, days)
+    categories = [(wording.category(t, name), each) for name, each in found.by_category.items()]
+    languages = {t(_LANGUAGES[code]): each for code, each in found.by_language.items()}
+    traditional = caller.interaction.locale == discord.Locale.taiwan_chinese
+
+    def paint() -> bytes:
+        from dechaff.cogs.chart import draw  # takes a second, so only now and off the loop
+
+        return draw(t, found, categories[:_CATEGORIES_SHOWN], languages, traditional=traditional)
+
+    picture = await asyncio.get_running_loop().run_in_executor(_painter, paint)
+    others = [period for period in _PERIODS if period != days]
+    await caller.reply(
+        "\n".join(_figures(t, found, categories, languages)),
+        file=discord.File(io.BytesIO(picture), "stats.png"),
+        view=view_of(*(button(t("{count} days", count=each), "stats", each) for each in others)),
+    )
+
+
+def _figures(
+    t: Translate,
+    found: Stats,
+    categories: list[tuple[str, Outcomes]],
+    languages: dict[str, Outcomes],
+) -> list[str]:
+    lines = [
+        t(
+            "Messages screened in the last {days} days: **{count}**",
+            days=len(found.days),
+            count=f"{found.screened.total():,}",
+        ),
+        t("Cases: {counts}", counts=_counts(t, found.total)),
+        *(f"- {name}: {_counts(t, each)}" for name, each in categories[:_CATEGORIES_SHOWN]),
+        t("Missed by me and removed by moderators: {count}", count=f"{found.missed:,}"),
+        "**" + t("Overturned, of those reviewed") + "**",
+    ]
+    for name, each in languages.items():
+        lines.append(f"- {name}: " + (each.overturn_rate or t("none reviewed")))
+    return [*lines, "-# " + t("A raid counts as one case. Days are in UTC.")]
+
+
+def _counts(t: Translate, outcomes: Outcomes) -> str:
+    return t(
+        "{flagged} flagged, {removed} removed, {overturned} overturned",
+        flagged=f"{outcomes.flagged:,}",
+        removed=f"{outcomes.removed:,}",
+        overturned=f"{outcomes.overturned:,}",
+    )
