@@ -6,8 +6,6 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from pathlib import Path
 from typing import Self
 
-from sqlalchemy import Table
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from dechaff.store.backend import Backend, StoreUnavailable, reporting_outages
@@ -47,11 +45,6 @@ class Database:
         async with self._writers.turns:
             with reporting_outages(self.backend):
                 await asyncio.to_thread(self.backend.compact)
-
-    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
-        """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
-        is_sqlite = isinstance(self.backend, SQLite)
-        return sqlite.insert(table) if is_sqlite else postgresql.insert(table)
 
     async def close(self) -> None:
         await self._readers.engine.dispose()
