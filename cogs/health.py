@@ -1,5 +1,6 @@
 """What in a server's permissions keeps the bot from its job, and how to mend each thing."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from dechaff.cogs.access import staff_roles
 from dechaff.cogs.places import Channel, chain_of, log_channel
 from dechaff.core.settings import Moderation
 from dechaff.locales import N_, Translate
+from dechaff.service.server import Server
 
 Subject = discord.abc.GuildChannel | discord.Thread | discord.Role
 # The settings at a chain of category and channel; the server's at an empty one.
@@ -71,6 +73,15 @@ def problems(guild: discord.Guild, settings_at: SettingsAt) -> list[Problem]:
     ):
         found.setdefault(message, []).extend([subject] if subject else [])
     return [Problem(*problem) for problem in found.items()]
+
+
+async def checkup(guild: discord.Guild, server: Server) -> list[Problem]:
+    """Check a running server in a thread, since 500 channels would stall the event loop."""
+    overall, chains = server.rules().settings, map(chain_of, guild.channels)
+    settings = {tuple(chain): server.rules(chain).settings for chain in chains}
+    return await asyncio.to_thread(
+        problems, guild, lambda chain: settings.get(tuple(chain), overall)
+    )
 
 
 def _of_logs(

@@ -18,7 +18,7 @@ from dechaff.core.verdict import Action
 from dechaff.service.server import Server
 from dechaff.service.servers import Servers
 from dechaff.service.settings import Values
-from dechaff.store import cases, tuning
+from dechaff.store import tuning
 
 MAX_CASES = 500
 MAX_CHAT = 2000
@@ -96,7 +96,9 @@ async def _trials(servers: Servers, server: Server, scope: int, result: Preview)
     async with servers.db.read() as db:
         channel_ids = list(filter(is_affected, await tuning.reviewed_channels(db, server.id)))
         reviewed = await tuning.reviewed(db, server.id, channel_ids, MAX_CASES)
-        not_chat = await cases.removed_ids(db, server.id, [post.id for post in chat])
+        # A regular's flagged message is likely innocent; anyone else's is likely not.
+        doubtful = [post.id for post in chat if post.standing != Standing.REGULAR]
+        not_chat = await tuning.with_cases(db, doubtful)
     not_chat |= {case.message_id for case in reviewed}
     return [
         *(

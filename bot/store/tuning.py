@@ -10,7 +10,7 @@ from dechaff.core.lesson import Lesson
 from dechaff.core.verdict import Action, Signal
 from dechaff.store.guilds import Change
 from dechaff.store.records import Status
-from dechaff.store.sql import stream
+from dechaff.store.sql import slices, stream
 from dechaff.store.tables import cases, changes, lessons, messages
 
 
@@ -59,6 +59,12 @@ async def reviewed(
         async for rows in stream(db, query.order_by(cases.c.id.desc()))
         for *row, signals in rows
     ]
+
+
+async def with_cases(db: AsyncConnection, message_ids: Collection[int]) -> set[int]:
+    query = select(messages.c.id)
+    found = [await db.scalars(query.where(messages.c.id.in_(some))) for some in slices(message_ids)]
+    return {message_id for some in found for message_id in some}
 
 
 async def latest_lessons(db: AsyncConnection, guild_id: int, most: int) -> dict[str, Lesson]:

@@ -65,8 +65,8 @@ async def _show(caller: Caller, applied: tuning.Applied | None = None) -> None:
             value=f"**{words.shown(t, key, getattr(settings, key))}**\n{t(advice)}",
             inline=False,
         )
-    found = health.problems(caller.guild, lambda chain: server.rules(chain).settings)
     if settings.log_channel:
+        found = await health.checkup(caller.guild, server)
         lines = [f"⚠ {problem.text(t)}" for problem in found if not problem.harmless]
         embed.add_field(
             name=t("Still to mend") if lines else t("Ready"),

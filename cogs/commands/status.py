@@ -51,7 +51,7 @@ async def all_settings(caller: Caller, scope: str) -> None:
 
 async def _show(caller: Caller, scope: int) -> None:
     t, resolved = caller.t, caller.server.resolve(chain_at(caller, scope))
-    found = health.problems(caller.guild, lambda chain: caller.server.rules(chain).settings)
+    found = await health.checkup(caller.guild, caller.server)
     faults = [*_own_faults(caller), *(each.text(t) for each in found if not each.harmless)]
     checkup = [f"⚠ {fault}" for fault in faults] or [t("✓ I found nothing to mend.")]
     checkup += [f"-# {each.text(t)}" for each in found if each.harmless]

@@ -11,6 +11,7 @@ from tests.cogs.teaching import run, store
 
 TEXTBOOK = '[classifier]\nstarter = false\nmethod = "multinomial"'
 PITCH, TALK = "buy cheap gold coins fast", "lovely weather here this morning"
+QUESTION = "does anybody know where to buy some cheap gold"  # suspect, but no copy
 NAMES = [f"{first}{second}o" for first in "bdfgkmpt" for second in "aeiou"]
 
 
@@ -35,7 +36,7 @@ async def test_it_counts_cases_and_chat_and_changes_nothing_until_applied(taught
     await add_case(taught, PITCH, Status.REMOVED)
     regular = taught.regular("old hand")
     await regular.send(taught.general, TALK)
-    await regular.send(taught.general, "does anybody know where to buy some cheap gold")
+    await regular.send(taught.general, QUESTION)
 
     shown = await try_margin(taught)
     text = said(shown)
@@ -85,9 +86,13 @@ async def test_only_what_the_change_reaches_counts(taught):
 
 async def test_without_regulars_it_uses_recent_posts(taught):
     assert "no reviewed cases or recent messages" in said(await try_margin(taught))
-    await taught.stranger.send(taught.general, PITCH)
+    await taught.stranger.send(taught.general, QUESTION)
     await taught.mod.send(taught.general, TALK)
     assert "Recent chat messages: 1 · flagged or removed 0 → 1" in said(await try_margin(taught))
+    await taught.press("Apply", taught.admin, await try_margin(taught))
+    await taught.member("seller").send(taught.general, f"{PITCH} today")
+    assert taught.cards()
+    assert "Recent chat messages: 1 ·" in said(await try_margin(taught, "2", "delete_margin"))
 
 
 async def test_a_level_that_a_margin_outranks_says_so(taught):
