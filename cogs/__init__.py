@@ -3,12 +3,10 @@
 import os
 from pathlib import Path
 
-from discord.ext.commands import Bot
-
 from dechaff.cogs import appeals, commands, sanctions  # noqa: F401 - they register buttons
 from dechaff.cogs.buttons import Buttons
 from dechaff.cogs.chores import Chores
-from dechaff.cogs.desk import Desk
+from dechaff.cogs.desk import Bot, Desk
 from dechaff.cogs.greeting import Greeting
 from dechaff.cogs.watch import Watch
 
@@ -18,9 +16,12 @@ async def setup(bot: Bot) -> None:
     await install(bot, Path(path) if path else None)
 
 
-async def install(bot: Bot, config_path: Path | None) -> Desk:
-    """Add the cogs and commands. Syncing the command tree is left to the bot's owner."""
-    desk = await Desk.open(bot, config_path)
+async def install(bot: Bot, config_path: Path | None, database: str | None = None) -> Desk:
+    """Add the cogs and commands. Syncing the command tree is left to the bot's owner.
+
+    `database` is used in place of the config's.
+    """
+    desk = await Desk.open(bot, config_path, database)
     # discord.py unloads cogs in this order, so those that bring in work stop before the desk.
     for cog in (Watch(desk), Buttons(), Greeting(desk), Chores(desk), desk):
         await bot.add_cog(cog)

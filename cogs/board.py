@@ -5,10 +5,10 @@ import logging
 from collections.abc import Awaitable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import discord
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.cogs.access import has_outside_readers
 from dechaff.cogs.cards import card, card_buttons
@@ -40,7 +40,8 @@ Placed = dict[str, int]  # the columns that say where a new card is
 @dataclass
 class _Rush:
     recent: dict[int, float] = field(default_factory=dict)  # case -> when it was last filed in
-    summarised: set[int] = field(default_factory=set)
+    crowded: set[int] = field(default_factory=set)  # cases that were filed in a rush
+    summarised: set[int] = field(default_factory=set)  # those that the summary counts
     summary: discord.Message | None = None
 
 
@@ -58,6 +59,8 @@ class Board:
             case_id: at for case_id, at in rush.recent.items() if now - at < RUSH_SECONDS
         }
         rush.recent |= dict.fromkeys(case_ids, now)
+        if len(rush.recent) > RUSH_CASES:
+            rush.crowded.update(rush.recent)
 
     def forget_rushes(self) -> None:
         now = self._servers.clock()
@@ -78,46 +81,47 @@ class Board:
         try:
             await asyncio.sleep(GATHER_SECONDS)
             while queue:
-                due = sorted(queue)
-                queue.clear()
-                await self._round(guild, due)
+                await self._round(guild, queue)
                 if queue:
                     await asyncio.sleep(PAUSE_SECONDS)
         finally:
             del self.queues[guild.id]
 
-    async def _round(self, guild: discord.Guild, case_ids: list[int]) -> None:
+    async def _round(self, guild: discord.Guild, queue: set[int]) -> None:
         server, rush = await self._servers.get(guild.id), self._rushes.get(guild.id, _Rush())
         summarised: dict[int, Channel] = {}
-        for case_id in case_ids:
-            async with self._servers.db.read() as db:
-                file = await cases.open_file(db, guild.id, case_id)
+        for case_id in sorted(queue):
+            queue.discard(case_id)
+            file = await self._outage.read(guild, cases.open_file, guild.id, case_id)
             if file is None:
                 continue
             channel = log_channel(guild, server.rules_in(file.case.channel_id).settings.log_channel)
-            in_rush = case_id in rush.summarised or (
-                len(rush.recent) > RUSH_CASES and case_id in rush.recent
-            )
-            if channel and in_rush and not (file.case.card_id or file.case.appealed_by):
+            if (
+                channel
+                and case_id in rush.crowded
+                and not (file.case.card_id or file.case.appealed_by)
+            ):
                 summarised[case_id] = channel
-            elif (
-                placed := await self._attempt(guild, self._show(guild, file, channel))
-            ) is not None:
-                await self._outage.outlast(guild, partial(self._done, [case_id], placed))
+            else:
+                rush.crowded.discard(case_id)
+                await self._attempt(guild, [case_id], self._show(guild, file, channel))
         if summarised:
-            await self._attempt(guild, self._summarise(rush, summarised))
+            await self._attempt(guild, summarised, self._summarise(rush, summarised))
 
-    async def _attempt(self, guild: discord.Guild, call: Awaitable[Placed]) -> Placed | None:
-        """Return None if the card should stay due. The review queue has the case either way."""
+    async def _attempt(
+        self, guild: discord.Guild, case_ids: Collection[int], call: Awaitable[Placed]
+    ) -> None:
+        """A card stays due if it may work later. The review queue has the case either way."""
+        placed: Placed = {}
         try:
-            return await call
+            placed = await call
         except CALL_FAILED as error:
             log.warning("Could not post a card in server %d: %s", guild.id, error)
-            return None if is_passing(error) else {}
-
-    async def _done(self, case_ids: Collection[int], placed: Placed) -> None:
-        async with self._servers.db.write() as db:
-            await cases.change(db, case_ids, card_due=False, **placed)
+            if is_passing(error):
+                return
+        except Exception:  # one bad card must not hold up the rest for ever
+            log.exception("Could not make a card in server %d", guild.id)
+        await self._outage.write(guild, _record, case_ids, placed, self.queues[guild.id])
 
     async def _show(self, guild: discord.Guild, file: CaseFile, channel: Channel | None) -> Placed:
         case = file.case
@@ -132,7 +136,10 @@ class Board:
             return {}
         # Discord drops a second message with one nonce, so a crash just here posts no twin.
         nonce = f"{case.id}.{hash((case.at, case.card_id or 0, case.appealed_by or 0)) % 10**10}"
-        posted = await channel.send(**_contents(file, channel), nonce=nonce)
+        contents, asked_at = _contents(file, channel), self._servers.clock()
+        posted = await channel.send(**contents, nonce=nonce)
+        if posted.created_at.timestamp() < asked_at - 1:  # that first one, which may be out of date
+            await posted.edit(**contents)
         return {"card_channel_id": channel.id, "card_id": posted.id}
 
     async def _summarise(self, rush: _Rush, due: dict[int, Channel]) -> Placed:
@@ -141,6 +148,7 @@ class Board:
             rush.summary
             and self._servers.clock() - rush.summary.created_at.timestamp() > _SUMMARY_SECONDS
         ):
+            rush.crowded -= rush.summarised - rush.recent.keys()
             rush.summary, rush.summarised = None, set()
         rush.summarised.update(due)
         t = server_language(channel.guild)
@@ -156,8 +164,16 @@ class Board:
         summary, rush.summary = rush.summary, None  # if it has been deleted, the next is new
         send = summary.edit if summary else channel.send
         rush.summary = await send(embed=embed, view=view, allowed_mentions=NO_PINGS)
-        await self._outage.outlast(channel.guild, partial(self._done, due, {}))
         return {}
+
+
+async def _record(
+    db: AsyncConnection, case_ids: Collection[int], placed: Placed, queued: set[int]
+) -> None:
+    """A case that has changed since its card was drawn is queued again, and stays due."""
+    if placed:
+        await cases.change(db, case_ids, **placed)
+    await cases.change(db, set(case_ids) - queued, card_due=False)
 
 
 def _contents(file: CaseFile, channel: Channel) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Runs the service's upkeep on a timetable, and takes up work that was left unfinished."""
 
+import asyncio
 import logging
+from collections import Counter
 from collections.abc import Awaitable, Callable
 
 import discord
@@ -14,12 +16,15 @@ from dechaff.store.database import StoreUnavailable
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 2
+_CASES_A_ROUND = 200  # of each server
+
+Chore = Callable[[], Awaitable[object]]
 
 
 class Chores(commands.Cog, name="dechaff.chores"):
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
-        self._resuming: set[int] = set()
+        self._shed = 0  # as last logged
         self._last_run: dict[int, float] = {}
 
     async def cog_load(self) -> None:
@@ -27,6 +32,8 @@ class Chores(commands.Cog, name="dechaff.chores"):
 
     async def cog_unload(self) -> None:
         self._tick.cancel()
+        if task := self._tick.get_task():
+            await asyncio.wait([task])  # it may be in a transaction
 
     @tasks.loop(seconds=TICK_SECONDS)
     async def _tick(self) -> None:
@@ -37,57 +44,60 @@ class Chores(commands.Cog, name="dechaff.chores"):
         if not self.desk.bot.is_ready():
             return
         servers = self.desk.servers
-        timetable: list[tuple[int, Callable[[], Awaitable[object]]]] = [
+        timetable: list[tuple[int, Chore]] = [
             (0, self.desk.config.check),
+            (86_400, self._preload),
             (0, lambda: upkeep.follow_revisions(servers)),
             (0, lambda: upkeep.review_budgets(servers)),
             (30, self._tidy),
+            (30, lambda: upkeep.store_counts(servers)),
             (3600, lambda: upkeep.expire(servers)),
             (3600, lambda: upkeep.track_departures(servers, self._is_member)),
-            (10, self._resume_unfinished),
+            (10, self._take_up_unfinished),
         ]
+        stored = True
         for index, (every, chore) in enumerate(timetable):
             if servers.clock() - self._last_run.get(index, 0) >= every:
                 self._last_run[index] = servers.clock()
-                try:
-                    await chore()
-                except StoreUnavailable as error:
-                    self.desk.outage.began(error)
-                except Exception:  # the loop must outlive any one chore
-                    log.exception("A chore failed")
+                if not await self._attempt(chore):
+                    self._last_run[index], stored = 0, False
+        if stored:
+            await self._attempt(self.desk.outage.check_recovery)
+
+    async def _attempt(self, chore: Chore) -> bool:
+        """Return False if the database was unavailable."""
+        try:
+            await chore()
+        except StoreUnavailable as error:
+            self.desk.outage.began(error)
+            return False
+        except Exception:  # the loop must outlive any one chore
+            log.exception("A chore failed")
+        return True
+
+    async def _preload(self) -> None:
+        servers = self.desk.servers
+        servers.tasks.spawn(upkeep.preload(servers, [guild.id for guild in self.desk.bot.guilds]))
 
     async def _tidy(self) -> None:
         self.desk.board.forget_rushes()
-        self.desk.drafts.expire()
-        upkeep.drop_idle(self.desk.servers)
-        await upkeep.store_counts(self.desk.servers)
+        await upkeep.drop_idle(self.desk.servers)
+        if (shed := self.desk.counts["shed"]) > self._shed:
+            log.warning("Overloaded: dropped %d messages without acting", shed - self._shed)
+            self._shed = shed
 
-    async def _resume_unfinished(self) -> None:
+    async def _take_up_unfinished(self) -> None:
         desk = self.desk
-        if desk.outage.ongoing:
-            async with desk.servers.db.write():
-                pass  # with nothing waiting to be stored, only this would notice the recovery
-            if not desk.intake.waiting and not desk.enforcer.under_way:
-                desk.outage.ended()
         async with desk.servers.db.read() as db:
             unfinished = await cases.unfinished(db)
-        by_guild: dict[int, list[int]] = {}
+        taken: Counter[int] = Counter()
         for guild_id, case_id in unfinished:
-            if case_id not in desk.enforcer.under_way:
-                by_guild.setdefault(guild_id, []).append(case_id)
-        busy = self._resuming | desk.intake.queues.keys() | desk.board.queues.keys()
-        for guild_id, case_ids in by_guild.items():
             guild = desk.bot.get_guild(guild_id)
-            if guild and not guild.unavailable and guild_id not in busy:
-                self._resuming.add(guild_id)
-                desk.servers.tasks.spawn(self._resume(guild, case_ids))
-
-    async def _resume(self, guild: discord.Guild, case_ids: list[int]) -> None:
-        try:
-            for case_id in case_ids:
-                await self.desk.enforcer.resume(guild, case_id)
-        finally:
-            self._resuming.discard(guild.id)
+            if guild is None or guild.unavailable or taken[guild_id] >= _CASES_A_ROUND:
+                continue
+            if case_id not in desk.enforcer.under_way:
+                taken[guild_id] += 1
+                desk.enforcer.take_up(guild, case_id)
 
     def _is_member(self, guild_id: int) -> bool | None:
         """A server in an outage is still listed. Another process's shard is not ours to judge."""
@@ -102,5 +112,4 @@ class Chores(commands.Cog, name="dechaff.chores"):
 
     @commands.Cog.listener()
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        async with self.desk.servers.db.write() as db:
-            await guilds.put(db, guild.id, left_at=None)
+        await self.desk.outage.write(guild, lambda db: guilds.put(db, guild.id, left_at=None))

@@ -9,6 +9,7 @@ from typing import Self, cast
 import discord
 from discord.ext import commands
 
+from dechaff.cogs.backlog import Backlog
 from dechaff.cogs.board import Board
 from dechaff.cogs.drafts import Drafts
 from dechaff.cogs.enforce import Enforcer
@@ -20,18 +21,21 @@ from dechaff.core import reading
 from dechaff.media import Downloader, Pictures
 from dechaff.service import upkeep
 from dechaff.service.referrals import ReportLimit
+from dechaff.service.reloading import ConfigWatcher, stamps_of
 from dechaff.service.servers import Servers
 from dechaff.starter import load_base
 from dechaff.store.database import Database, StoreUnavailable
 
 DRAIN_SECONDS = 20
 
+Bot = commands.Bot | commands.AutoShardedBot
+
 
 class Desk(commands.Cog, name="dechaff"):
-    def __init__(self, bot: commands.Bot, servers: Servers, config_path: Path | None) -> None:
+    def __init__(self, bot: Bot, servers: Servers, config: ConfigWatcher) -> None:
         self.bot = bot
         self.servers = servers
-        self.config = upkeep.ConfigWatcher(servers, config_path)
+        self.config = config
         self.counts: Counter[str] = Counter()  # since the start: flag, delete, shed, ...
         self.downloader = Downloader([discord.Asset.BASE])
         self.pictures = Pictures(self.downloader.fetch, servers.config.ocr)
@@ -40,22 +44,26 @@ class Desk(commands.Cog, name="dechaff"):
         self.drafts = Drafts(servers.clock)
         self.outage = Outage(servers)
         self.board = Board(servers, self.outage)
-        self.enforcer = Enforcer(servers, self.outage, self.board, self.downloader.fetch)
+        self.enforcer = Enforcer(
+            servers, self.outage, self.board, self.downloader.fetch, self.counts
+        )
+        self.backlog = Backlog(servers, self.outage, self.counts)
         self.intake = Intake(servers, self.outage, self.board, self.enforcer, self.counts)
 
     @classmethod
-    async def open(cls, bot: commands.Bot, config_path: Path | None) -> Self:
+    async def open(cls, bot: Bot, config_path: Path | None, database: str | None = None) -> Self:
         config = await asyncio.to_thread(load_config, config_path)
+        stamps = stamps_of(config)
         await asyncio.to_thread(reading.warm)
         base = await asyncio.to_thread(load_base, config.classifier)
-        db = await Database.open(config.database)
+        db = await Database.open(database or config.database)
 
         def chain(guild_id: int, channel_id: int) -> list[int]:
             guild = bot.get_guild(guild_id)
             return chain_of(guild.get_channel_or_thread(channel_id)) if guild else []
 
         servers = Servers(config, db, base, lambda: discord.utils.utcnow().timestamp(), chain)
-        return cls(bot, servers, config_path)
+        return cls(bot, servers, ConfigWatcher(servers, config_path, stamps))
 
     @classmethod
     def of(cls, client: discord.Client) -> Self:

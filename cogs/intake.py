@@ -65,18 +65,24 @@ class Intake:
         try:
             while queue:
                 batch, queue[:_BATCH] = queue[:_BATCH], []
-                try:
-                    work = await self._outage.outlast(
-                        guild, partial(file_findings, self._servers, server, batch)
-                    )
-                except Exception:  # one bad batch must not take those behind it along
-                    log.exception("Could not store %d findings of server %d", len(batch), guild.id)
-                else:
-                    self._board.expect(guild, work.case_ids)
-                    self._enforcer.start(guild, work)
+                await self._file_batch(guild, server, batch)
                 self.waiting -= len(batch)
         finally:
             del self.queues[guild.id]
+
+    async def _file_batch(self, guild: discord.Guild, server: Server, batch: list[Finding]) -> None:
+        try:
+            store = partial(file_findings, self._servers, server, batch)
+            work = await self._outage.outlast(guild, store)
+        except Exception:  # one bad finding must not take the others along
+            if len(batch) == 1:
+                log.exception("Could not store message %d of server %d", batch[0].post.id, guild.id)
+                return
+            for finding in batch:
+                await self._file_batch(guild, server, [finding])
+        else:
+            self._board.expect(guild, work.case_ids)
+            self._enforcer.start(guild, work)
 
     async def _brake(self, guild: discord.Guild, server: Server) -> None:
         async def store() -> None:

@@ -3,9 +3,12 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+from typing import Concatenate, ParamSpec, TypeVar
 
 import discord
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.cogs.places import announce, server_language
 from dechaff.service.servers import Servers
@@ -13,7 +16,10 @@ from dechaff.store.database import StoreUnavailable
 
 log = logging.getLogger(__name__)
 
+P = ParamSpec("P")
 T = TypeVar("T")
+Query = Callable[Concatenate[AsyncConnection, P], Awaitable[T]]
+
 RETRY_SECONDS = 2
 
 
@@ -22,30 +28,49 @@ class Outage:
         self._servers = servers
         self.ongoing = False
         self._told: set[int] = set()
+        self._stuck: set[object] = set()
 
     def began(self, error: StoreUnavailable) -> None:
         if not self.ongoing:
             self.ongoing = True
             log.error("Nothing is deleted until it can be recorded. %s", error)
 
-    def ended(self) -> None:
-        if self.ongoing:
+    async def check_recovery(self) -> None:
+        """One write that fits proves nothing of a full disk: all that failed must have worked."""
+        if self.ongoing and not self._stuck:
+            async with self._servers.db.write():
+                pass
             self.ongoing = False
             self._told.clear()
             log.info("The database works again")
 
-    async def outlast(self, guild: discord.Guild, write: Callable[[], Awaitable[T]]) -> T:
-        """Try a write until it goes through."""
-        while True:
-            try:
-                result = await write()
-            except StoreUnavailable as error:
-                self.began(error)
-                await self._tell(guild)
-                await asyncio.sleep(RETRY_SECONDS)
-            else:
-                self.ended()
-                return result
+    async def outlast(self, guild: discord.Guild, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Try something until the database lets it through."""
+        try:
+            while True:
+                try:
+                    return await attempt()
+                except StoreUnavailable as error:
+                    self._stuck.add(attempt)
+                    self.began(error)
+                    await self._tell(guild)
+                    await asyncio.sleep(RETRY_SECONDS)
+        finally:
+            self._stuck.discard(attempt)
+
+    async def read(
+        self, guild: discord.Guild, query: Query[P, T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self.outlast(
+            guild, partial(_within, self._servers.db.read, query, *args, **kwargs)
+        )
+
+    async def write(
+        self, guild: discord.Guild, query: Query[P, T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self.outlast(
+            guild, partial(_within, self._servers.db.write, query, *args, **kwargs)
+        )
 
     async def _tell(self, guild: discord.Guild) -> None:
         server = self._servers.loaded.get(guild.id)
@@ -57,3 +82,13 @@ class Outage:
                 "when it is back."
             )
             await announce(guild, server.rules().settings.log_channel, text)
+
+
+async def _within(
+    transaction: Callable[[], AbstractAsyncContextManager[AsyncConnection]],
+    query: Query[P, T],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> T:
+    async with transaction() as db:
+        return await query(db, *args, **kwargs)

@@ -3,16 +3,15 @@
 import asyncio
 import io
 from contextlib import suppress
-from functools import partial
 
 import discord
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.cogs.failures import failure
 from dechaff.cogs.outage import Outage
 from dechaff.cogs.places import CALL_FAILED, NO_PINGS, Channel, can_speak, server_language
 from dechaff.media.pictures import Fetch
-from dechaff.service.servers import Servers
-from dechaff.store import cases
+from dechaff.store import cases, guilds
 from dechaff.store.records import CaseMessage
 
 KEEP_SECONDS = 3
@@ -23,15 +22,13 @@ _NOT_IN_CONTENT = {"forward", "embed", "poll", "component"}
 
 
 class Restorer:
-    def __init__(self, servers: Servers, outage: Outage, fetch: Fetch) -> None:
-        self._servers = servers
+    def __init__(self, outage: Outage, fetch: Fetch) -> None:
         self._outage = outage
         self._fetch = fetch
 
     async def keep_files(self, guild: discord.Guild, message: CaseMessage) -> None:
         """Store what can be had in time, and name the rest in `message.lost`."""
-        async with self._servers.db.read() as db:
-            kept = await cases.kept_files(db, message)
+        kept = await self._outage.read(guild, cases.kept_files, message)
         room = MAX_MESSAGE_BYTES - sum(map(len, kept.values()))
         fetched: dict[int, bytes] = {}
         with suppress(TimeoutError):
@@ -44,32 +41,23 @@ class Restorer:
                     ):
                         fetched[position] = data
                         room -= len(data)
-        store = partial(self._store, guild.id, message, fetched)
-        stored = bool(fetched) and await self._outage.outlast(guild, store)
-        held = {*kept, *(fetched if stored else ())}
+        held = {*kept}
+        if fetched:
+            stored = await self._outage.write(guild, _store, guild.id, message, fetched)
+            held.update(fetched if stored else ())
         message.lost = [
             file.name
             for position, file in enumerate(message.attachments)
             if file.uploaded and position not in held
         ]
 
-    async def _store(self, guild_id: int, message: CaseMessage, fetched: dict[int, bytes]) -> bool:
-        async with self._servers.db.write() as db:
-            if (
-                await cases.kept_bytes(db, guild_id) + sum(map(len, fetched.values()))
-                > MAX_SERVER_BYTES
-            ):
-                return False
-            for position, data in fetched.items():
-                await cases.keep_file(db, message, position, data)
-        return True
-
     async def repost(self, channel: Channel, message: CaseMessage) -> str:
         """Post it again, saying whose it is. Return a failure's code, if any."""
         if not can_speak(channel):
             return "no_send_messages"
-        async with self._servers.db.read() as db:
-            kept = await cases.kept_files(db, message) if message.attachments else {}
+        guild = channel.guild
+        kept = await self._outage.read(guild, cases.kept_files, message)
+        revision = (await self._outage.read(guild, guilds.get, guild.id)).revision
         uploads = [
             (file.name, kept[position])
             for position, file in enumerate(message.attachments)
@@ -88,12 +76,26 @@ class Restorer:
         for piece in pieces[len(message.live_ids) :]:  # a retry goes on where it stopped
             is_last = len(message.live_ids) == len(pieces) - 1
             files = [discord.File(io.BytesIO(data), name) for name, data in uploads if is_last]
+            # Each ruling makes a revision: a retry repeats this nonce, a later return does not.
+            nonce = hash((message.id, len(message.live_ids), revision))
             try:
-                sent = await channel.send(piece, files=files[:10], allowed_mentions=NO_PINGS)
+                sent = await channel.send(
+                    piece, files=files[:10], allowed_mentions=NO_PINGS, nonce=str(nonce)
+                )
             except CALL_FAILED as error:
                 return failure(error, "no_send_messages")
             message.live_ids.append(sent.id)
         return ""
+
+
+async def _store(
+    db: AsyncConnection, guild_id: int, message: CaseMessage, fetched: dict[int, bytes]
+) -> bool:
+    if await cases.kept_bytes(db, guild_id) + sum(map(len, fetched.values())) > MAX_SERVER_BYTES:
+        return False
+    for position, data in fetched.items():
+        await cases.keep_file(db, message, position, data)
+    return True
 
 
 def _split(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Hands each new or edited message, and each thread title, to screening."""
 
 from contextlib import suppress
+from functools import partial
 
 import discord
 from discord.ext import commands
@@ -16,9 +17,7 @@ from dechaff.core.settings import Moderation
 from dechaff.media import Seen
 from dechaff.service.screening import screen, screen_media
 from dechaff.service.server import Server
-from dechaff.store.database import StoreUnavailable
 
-MAX_WAITING = 20_000  # messages held while their server's model loads
 _FRESH_SECONDS = 300
 _WRITTEN = {
     discord.MessageType.default,
@@ -64,15 +63,15 @@ class Watch(commands.Cog, name="dechaff.watch"):
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self._loaded = desk.servers.loaded
-        self._waiting = 0
 
     @commands.Cog.listener()
     async def on_message(self, message: discord.Message, *, live: bool = True) -> None:
         guild = message.guild
         if guild is None or message.type not in _WRITTEN:
             return
-        server = self._loaded.get(guild.id) or await self._wait_for_server(guild.id)
+        server = self._loaded.get(guild.id)
         if server is None:
+            self.desk.backlog.hold(guild, partial(self.on_message, message, live=live))
             return
         server.used = True
         author: Author | None = message.author
@@ -125,18 +124,6 @@ class Watch(commands.Cog, name="dechaff.watch"):
         if server := self._loaded.get(guild.id):
             server.settings_changed()
 
-    async def _wait_for_server(self, guild_id: int) -> Server | None:
-        if self._waiting < MAX_WAITING:
-            self._waiting += 1
-            try:
-                return await self.desk.servers.get(guild_id)
-            except StoreUnavailable as error:
-                self.desk.outage.began(error)
-            finally:
-                self._waiting -= 1
-        self.desk.counts["shed"] += 1
-        return None
-
     async def _accountable(
         self, guild: discord.Guild, server: Server, message: discord.Message
     ) -> Author | None:
@@ -154,11 +141,15 @@ class Watch(commands.Cog, name="dechaff.watch"):
             return user
 
     async def _screen_title(self, thread: discord.Thread, *, live: bool) -> None:
-        server = await self._wait_for_server(thread.guild.id)
+        server = self._loaded.get(thread.guild.id)
+        if server is None:
+            self.desk.backlog.hold(thread.guild, partial(self._screen_title, thread, live=live))
+            return
+        server.used = True
         owner = None
         with suppress(*CALL_FAILED):
             owner = await find_member(thread.guild, thread.owner_id)
-        if server is None or owner is None or owner.bot:
+        if owner is None or owner.bot:
             return
         rules, at = server.rules_in(thread.id), self.desk.servers.clock()
         post = adapt.title_post(thread, owner, standing_of(server, owner, rules.settings, at), at)

@@ -11,6 +11,8 @@ from dechaff.cogs.places import CALL_FAILED, NO_PINGS
 
 log = logging.getLogger(__name__)
 
+discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # we use no voice
+
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
 PERMISSIONS = discord.Permissions(
     view_channel=True,
@@ -29,9 +31,12 @@ _HANDLER_SECONDS = 5
 _SYNC_AGAIN_SECONDS = 600
 
 
+def invite_link(client: discord.Client) -> str:
+    return discord.utils.oauth_url(client.application_id or 0, permissions=PERMISSIONS)
+
+
 class Client(commands.AutoShardedBot):
     def __init__(self, shard_ids: list[int] | None = None, shard_count: int | None = None) -> None:
-        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
         shards: dict[str, Any] = {"shard_ids": shard_ids, "shard_count": shard_count}
         super().__init__(
             commands.when_mentioned,
@@ -46,10 +51,6 @@ class Client(commands.AutoShardedBot):
     def on_message(self) -> Any:
         """Absent, or every message would cost a task that looks for prefix commands."""
         raise AttributeError
-
-    @property
-    def invite_link(self) -> str:
-        return discord.utils.oauth_url(self.application_id or 0, permissions=PERMISSIONS)
 
     @property
     def is_connected(self) -> bool:

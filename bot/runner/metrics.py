@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import math
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sized
 from contextlib import asynccontextmanager
 
 from aiohttp import web
@@ -77,7 +77,7 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         desk, bot = self._desk, self._bot
         counts = desk.counts
-        yield CounterMetricFamily("dechaff_screened", "Posts screened", counts["screened"])
+        yield CounterMetricFamily("dechaff_screened", "Posts screened", desk.servers.screened)
         verdicts = {action: counts[action] for action in ("flag", "delete")}
         yield _counter("findings", "Verdicts other than allow, in either mode", "action", verdicts)
         done = {kind: counts[kind] for kind in ("removed", "restored", "timeout", "failed")}
@@ -88,9 +88,11 @@ class Metrics(Collector):
             "dechaff_unreadable_files", "Attachments not read", desk.pictures.unreadable
         )
         waiting = {
+            "messages": desk.backlog.waiting,
             "findings": desk.intake.waiting,
+            "timeouts": _queued(desk.enforcer.timeouts.queues),
             "cases": len(desk.enforcer.under_way),
-            "cards": sum(map(len, desk.board.queues.values())),
+            "cards": _queued(desk.board.queues),
             "pictures": desk.pictures.waiting,
         }
         yield _gauge("waiting", "Work in each queue", "queue", waiting)
@@ -99,6 +101,10 @@ class Metrics(Collector):
         yield _gauge("up", "1 for each part that works", "part", self._parts())
         latencies = {str(shard): took for shard, took in bot.latencies if math.isfinite(took)}
         yield _gauge("gateway_latency_seconds", "Heartbeat round trip", "shard", latencies)
+
+
+def _queued(queues: Mapping[int, Sized]) -> int:
+    return sum(len(queue) or 1 for queue in queues.values())  # an empty one has its last in hand
 
 
 def _counter(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dechaff.cogs import install
 from dechaff.runner import collector
-from dechaff.runner.client import Client
+from dechaff.runner.client import Client, invite_link
 from dechaff.runner.refusals import explaining_refusals
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ async def serve(
     async with bot, AsyncExitStack() as stack:
         with explaining_refusals():
             await bot.login(token)
-        print(f"Invite the bot to a server: {bot.invite_link}", flush=True)
+        print(f"Invite the bot to a server: {invite_link(bot)}", flush=True)
         collector.shorten_pauses()
         desk = await install(bot, config_path)
         settings = desk.servers.config.metrics

@@ -15,6 +15,7 @@ from dechaff.service.incidents import Incidents
 from dechaff.service.screening import Finding
 from dechaff.service.server import Server
 from dechaff.service.servers import Servers
+from dechaff.service.tasks import Pace
 from dechaff.store import cases, guilds, tables
 from dechaff.store.records import Case, CaseMessage, Penalty, Status, Work
 from dechaff.store.retention import DAY
@@ -71,10 +72,11 @@ async def file_findings(servers: Servers, server: Server, findings: Sequence[Fin
     """Store the findings, and return what is now due in Discord."""
     try:
         async with servers.db.write() as db:
-            batch = _Batch(db, server, servers.clock())
+            batch, pace = _Batch(db, server, servers.clock()), Pace()
             await batch.begin(findings)
             for finding in findings:
                 await batch.file(finding)
+                await pace.breathe()
             return await batch.finish()
     except BaseException:
         server.incidents = Incidents()  # it may name cases that were rolled back

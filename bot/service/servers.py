@@ -10,12 +10,11 @@ from dechaff.core.lesson import Lesson
 from dechaff.core.model import Base, Model
 from dechaff.core.reading import read
 from dechaff.service.server import ChainOf, Server
-from dechaff.service.tasks import Tasks
+from dechaff.service.tasks import Pace, Tasks
 from dechaff.store import cases, guilds, lessons, marks
 from dechaff.store.database import Database
 
 FEW_EDITS = 200  # past this, building a new model in a thread is quicker than editing
-_SLICE = 20  # messages learnt or scored between turns of the event loop
 
 
 class Servers:
@@ -33,30 +32,36 @@ class Servers:
         self.clock = clock
         self._chain_of = chain_of
         self.tasks = Tasks()
+        self.screened_and_stored = 0
         self.loaded: dict[int, Server] = {}
-        self._loading: dict[int, asyncio.Task[Server]] = {}
+        self._loading: dict[int, asyncio.Task[None]] = {}
         self._loads = asyncio.Semaphore(4)
         self._refits = asyncio.Semaphore(1)  # each thread takes a share of the event loop's time
 
+    @property
+    def screened(self) -> int:
+        """Posts since the start."""
+        return self.screened_and_stored + sum(one.screened.total() for one in self.loaded.values())
+
     async def get(self, guild_id: int) -> Server:
-        server = self.loaded.get(guild_id)
-        if server is None:
+        while (server := self.loaded.get(guild_id)) is None:
             if guild_id not in self._loading:
-                self._loading[guild_id] = asyncio.create_task(self._load(guild_id))
-            server = await asyncio.shield(self._loading[guild_id])
+                self._loading[guild_id] = self.tasks.spawn(self._load(guild_id))
+            await asyncio.shield(self._loading[guild_id])
         server.used = True
         return server
 
-    async def _load(self, guild_id: int) -> Server:
+    async def _load(self, guild_id: int) -> None:
         try:
             async with self._loads:
-                server = Server(
-                    guild_id, self.config, Detector(Model(self.base), Known()), self._chain_of
-                )
+                base = self.base
+                detector = Detector(Model(base), Known())
+                server = Server(guild_id, self.config, detector, self._chain_of)
                 await self.reload(server)
-            server.config = self.config
-            self.loaded[guild_id] = server
-            return server
+            if base is self.base:  # else the config has changed the classifier meanwhile
+                server.config = self.config
+                server.settings_changed()
+                self.loaded[guild_id] = server
         finally:
             del self._loading[guild_id]
 
@@ -89,13 +94,13 @@ class Servers:
 
     async def edit(self, server: Server, edits: Mapping[str, Lesson | None]) -> None:
         """Learn and forget a few lessons in memory."""
-        for count, (key, lesson) in enumerate(edits.items(), 1):
+        pace = Pace()
+        for key, lesson in edits.items():
             if lesson:
                 server.detector.learn(lesson)
             else:
                 server.detector.forget(key)
-            if count % _SLICE == 0:
-                await asyncio.sleep(0)
+            await pace.breathe()
         if edits:
             self.refit(server)
 
@@ -106,7 +111,7 @@ class Servers:
 
     async def _refit(self, server: Server) -> None:
         try:
-            while True:
+            while not self.tasks.draining:
                 model = server.detector.model
                 if model.stale:
                     async with self._refits:
@@ -116,16 +121,17 @@ class Servers:
                     break
         finally:
             server.refitting = False
+        if self.tasks.draining:
+            return
         await self.review_budget(server)
 
     async def _rescore_sample(self, server: Server) -> None:
-        sample = server.detector.budget.sample
-        for count, message_id in enumerate(list(sample), 1):
+        sample, pace = server.detector.budget.sample, Pace()
+        for message_id in list(sample):
             if entry := sample.get(message_id):
                 reading = read(entry.text, server.rules_in(entry.channel_id).links)
                 sample[message_id] = entry._replace(score=server.detector.model.score(reading))
-            if count % _SLICE == 0:
-                await asyncio.sleep(0)
+            await pace.breathe()
 
     async def review_budget(self, server: Server) -> None:
         budget = server.detector.budget

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Coroutine
 from typing import Any
 
@@ -9,9 +10,24 @@ from dechaff.store.database import StoreUnavailable
 
 log = logging.getLogger(__name__)
 
+_TURN_SECONDS = 0.005
+
+
+class Pace:
+    """Lets a long loop share the event loop, however long each of its steps takes."""
+
+    def __init__(self) -> None:
+        self._since = time.perf_counter()
+
+    async def breathe(self) -> None:
+        if time.perf_counter() - self._since > _TURN_SECONDS:
+            await asyncio.sleep(0)
+            self._since = time.perf_counter()
+
 
 class Tasks:
     def __init__(self) -> None:
+        self.draining = False  # work that can as well wait for the next start should stop
         self._running: set[asyncio.Task[None]] = set()
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -29,10 +45,13 @@ class Tasks:
 
     async def drain(self, seconds: float) -> None:
         """Let the work finish, and what it starts in turn; cancel whatever outlasts the wait."""
+        self.draining = True
         loop = asyncio.get_running_loop()
         deadline = loop.time() + seconds
         while self._running and loop.time() < deadline:
             await asyncio.wait(self._running, timeout=deadline - loop.time())
+        if self._running:
+            log.warning("Stopped with work unfinished. What is recorded resumes at the next start")
         while self._running:
             for task in self._running:
                 task.cancel()

@@ -2,15 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Collection
 
-from dechaff.config import load_config
 from dechaff.core.budget import FULL_SAMPLE, LEAST_SAMPLE
-from dechaff.core.errors import DechaffError
 from dechaff.service.server import Server
 from dechaff.service.servers import Servers
-from dechaff.starter import load_base
+from dechaff.service.tasks import Pace
 from dechaff.store import guilds, retention
 from dechaff.store.retention import DAY
 
@@ -28,10 +25,10 @@ async def follow_revisions(servers: Servers) -> None:
         revisions = await guilds.revisions(db, list(servers.loaded))
     for server in servers.loaded.values():
         if revisions.get(server.id, 0) != server.revision and not server.lock.locked():
-            servers.tasks.spawn(_catch_up(servers, server))
+            servers.tasks.spawn(catch_up(servers, server))
 
 
-async def _catch_up(servers: Servers, server: Server, *, rebuild: bool = False) -> None:
+async def catch_up(servers: Servers, server: Server, *, rebuild: bool = False) -> None:
     async with server.lock:
         await servers.reload(server, rebuild=rebuild)
 
@@ -58,9 +55,18 @@ async def store_counts(servers: Servers) -> None:
             await guilds.count_screened(db, totals)
         for server, counts in counted:
             server.screened -= counts
+            servers.screened_and_stored += counts.total()
 
 
-def drop_idle(servers: Servers) -> None:
+async def preload(servers: Servers, guild_ids: Collection[int]) -> None:
+    """With few enough servers to keep them all, none waits for its model at its first message."""
+    for guild_id in guild_ids if len(guild_ids) <= ALWAYS_LOADED else ():
+        if not servers.tasks.draining:
+            await servers.get(guild_id)
+
+
+async def drop_idle(servers: Servers) -> None:
+    pace = Pace()
     capacity = max(
         2 * LEAST_SAMPLE, min(FULL_SAMPLE, _SAMPLED_IN_ALL // max(1, len(servers.loaded)))
     )
@@ -72,7 +78,8 @@ def drop_idle(servers: Servers) -> None:
         server.incidents.expire(servers.clock())
         busy = server.lock.locked() or server.refitting or server.screened
         if server.idle_checks >= IDLE_CHECKS and len(servers.loaded) > ALWAYS_LOADED and not busy:
-            del servers.loaded[server.id]
+            servers.loaded.pop(server.id, None)
+        await pace.breathe()
 
 
 async def expire(servers: Servers) -> None:
@@ -103,52 +110,3 @@ async def track_departures(servers: Servers, is_member: Callable[[int], bool | N
                 servers.loaded.pop(guild_id, None)
                 await retention.drop_server(db, guild_id)
                 log.info("Deleted the data of server %d, which removed the bot", guild_id)
-
-
-class ConfigWatcher:
-    """Reloads the config when its files change. A broken one leaves the last good one in force."""
-
-    def __init__(self, servers: Servers, path: Path | None) -> None:
-        self._servers = servers
-        self._path = path
-        self._stamps = self._read_stamps()
-        self.broken = False
-
-    def _read_stamps(self) -> list[tuple[int, int] | None]:
-        found = [path.stat() if path.exists() else None for path in self._servers.config.files]
-        return [stat and (stat.st_mtime_ns, stat.st_size) for stat in found]
-
-    async def check(self) -> bool:
-        """Say whether a new config is now in force."""
-        stamps = self._read_stamps()
-        if stamps == self._stamps:
-            return False
-        self._stamps = stamps
-        servers, before = self._servers, self._servers.config
-        try:
-            config = await asyncio.to_thread(load_config, self._path)
-            retuned = config.classifier != before.classifier
-            if retuned:
-                servers.base = await asyncio.to_thread(load_base, config.classifier)
-        except DechaffError as error:
-            self.broken = True
-            log.error("The config was not reloaded; the last good one stays in force. %s", error)
-            return False
-        self.broken, servers.config = False, config
-        for server in servers.loaded.values():
-            server.config = config
-            server.settings_changed()
-        if retuned:
-            servers.tasks.spawn(self._rebuild_models())
-        log.info("Reloaded the config")
-        for key in ("database", "metrics", "ocr"):
-            if getattr(config, key) != getattr(before, key):
-                log.warning("The new value of `%s` takes effect at the next start", key)
-        return True
-
-    async def _rebuild_models(self) -> None:
-        for server in list(self._servers.loaded.values()):
-            server.detector.budget.floors = {}  # they were on the old classifier's scale
-            await _catch_up(self._servers, server, rebuild=True)
-            async with self._servers.db.write() as db:
-                await guilds.put(db, server.id, floors=server.detector.budget.floors)

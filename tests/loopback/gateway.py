@@ -16,7 +16,8 @@ _PIECE = 2**20
 
 def frame(**payload):
     """Framed here rather than by aiohttp, so that a backlog can be made first and sent at once."""
-    data = json.dumps(payload, separators=(",", ":"), ensure_ascii=False).encode()
+    data = json.dumps(payload, separators=(",", ":"), ensure_ascii=False)
+    data = data.encode(errors="backslashreplace")  # a lone surrogate, as JSON escapes it
     if len(data) < 126:
         return struct.pack("!BB", 0x81, len(data)) + data
     if len(data) < 2**16:

@@ -26,7 +26,8 @@ def write_config(folder, discord, top="", defaults='mode = "enforce"'):
 
 
 class Process:
-    def __init__(self, child):
+    def __init__(self, discord, child):
+        self.discord = discord
         self.child = child
         self.output = ""  # stdout and stderr together
         self._reader = asyncio.create_task(self._read())
@@ -50,7 +51,7 @@ class Process:
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,
         )
-        process = cls(child)
+        process = cls(discord, child)
         try:
             yield process
         finally:
@@ -67,7 +68,8 @@ class Process:
         """`dechaff run`, once it is ready. Without a config, every server is in enforce mode."""
         if not (folder / "config.toml").exists():
             write_config(folder, discord)
-        async with cls.command(discord, folder, "run", *arguments, **options) as process:
+        arguments = ("run", "--metrics-port", 0, *arguments)
+        async with cls.command(discord, folder, *arguments, **options) as process:
             await process.says("Ready as")
             yield process
 
@@ -90,6 +92,17 @@ class Process:
     async def says(self, text, times=1):
         await self.until(lambda: self.output.count(text) >= times)
 
+    async def idle(self, seconds=PATIENCE_SECONDS):
+        """Wait until a bot has read all that was sent to it, and has no work in hand."""
+
+        async def has_no_work():
+            await asyncio.sleep(0.05)
+            found = await self.metrics()
+            return not any(found[name] for name in found if name.startswith("dechaff_waiting"))
+
+        await self.discord.gateway.caught_up()
+        await self.until(has_no_work, seconds)
+
     def kill(self, number=signal.SIGKILL):
         if self.child.returncode is None:
             with suppress(ProcessLookupError):
@@ -105,7 +118,7 @@ class Process:
         return await self.exit_code()
 
     async def get(self, path):
-        """Ask a bot that was run with `--metrics-port 0`. Return the status and the text."""
+        """Ask a bot's metrics server. Return the status and the text."""
         address = re.search(r"/health on (\S+)", self.output)[1]
         async with aiohttp.request("GET", address + path) as response:
             return response.status, await response.text()

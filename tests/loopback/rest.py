@@ -14,9 +14,6 @@ ROUTES = {
     "gateway": "GET /gateway/bot",
     "sync_commands": "PUT /applications/{application}/commands",
     "list_commands": "GET /applications/{application}/commands",
-    "list_guilds": "GET /users/@me/guilds",
-    "get_guild": "GET /guilds/{guild}",
-    "list_channels": "GET /guilds/{guild}/channels",
     "get_member": "GET /guilds/{guild}/members/{user}",
     "edit_member": "PATCH /guilds/{guild}/members/{user}",
     "send_message": "POST /channels/{channel}/messages",
@@ -65,17 +62,6 @@ class Rest:
 
     def list_commands(self, _body, application):
         return self.discord.commands
-
-    def list_guilds(self, query):
-        ids = sorted(id for id in self.discord.guilds if id > int(query.get("after", 0)))
-        return [{"id": str(id), "name": "Loopback"} for id in ids[: int(query["limit"])]]
-
-    def get_guild(self, _body, guild):
-        whole = self._guild(guild).json()
-        return {name: whole[name] for name in whole.keys() - {"members", "channels"}}
-
-    def list_channels(self, _body, guild):
-        return self._guild(guild).channels_json()
 
     def get_member(self, _body, guild, user):
         if user not in self._guild(guild).members:
