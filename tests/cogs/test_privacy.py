@@ -1,9 +1,7 @@
 import json
-import random
 import sqlite3
 from contextlib import closing
 
-from dechaff.service import teaching
 from dechaff.store import sqlite
 from tests.cogs.scene import ODDITY, said, text_of
 from tests.cogs.teaching import (
@@ -157,15 +155,14 @@ async def test_erasure_stays_within_one_server(scene):
     assert (await scene.lessons(), await elsewhere.lessons()) == ({}, {SECRET: "spam"})
 
 
-async def test_no_copy_lingers_in_a_well_used_file(scene):
-    """Rows that move between pages leave copies, which SQLite's secure_delete does not reach."""
-    rng, servers = random.Random(1), scene.desk.servers
-    for batch in range(12):
-        for author, word in ((scene.stranger, "heliotrope "), (scene.mod, "marrowgate ")):
-            texts = [f"{batch} {n} {word * rng.randint(1, 40)}" for n in range(25)]
-            await store(scene, texts, author=author, channel=scene.general)
-        keys = sorted((await scene.server()).detector.known.labels)
-        await teaching.forget(servers, scene.guild.id, scene.mod.id, rng.sample(keys, 30))
+async def test_no_copy_lingers_in_the_unused_parts_of_the_file(scene):
+    """Rows that move between pages leave such copies, even with secure_delete."""
+    await store(scene, ["heliotrope"], author=scene.stranger, channel=scene.general)
+    with closing(sqlite3.connect(scene.desk.servers.db.backend.path)) as db:
+        db.executescript(
+            "PRAGMA secure_delete = OFF; CREATE TABLE moved AS SELECT 'said ' || text FROM dechaff_lessons;"
+            "INSERT INTO moved VALUES ('marrowgate'); DELETE FROM moved WHERE rowid = 1"
+        )
     await erase(scene, member=scene.stranger)
     assert b"heliotrope" not in on_disk(scene)
     assert b"marrowgate" in on_disk(scene)
