@@ -8,7 +8,7 @@ from dechaff.cogs.caller import Caller, Need, Refusal, attended
 from dechaff.cogs.controls import button, view_of
 from dechaff.cogs.lesson_replies import confirm, effects, keep, kept, quoted
 from dechaff.cogs.suggestions import any_category, chosen_category
-from dechaff.core.lesson import Lesson
+from dechaff.core.lesson import NORMAL, Lesson
 from dechaff.core.post import Post
 from dechaff.core.verdict import Action
 from dechaff.locales import N_
@@ -17,9 +17,9 @@ from dechaff.service.cautions import caution
 from dechaff.store import lessons
 
 _FROM_NOW = {
-    Action.ALLOW: N_("From a stranger, this text is now allowed."),
-    Action.FLAG: N_("From a stranger, this text is now flagged."),
-    Action.DELETE: N_("From a stranger, this text is now deleted in enforce mode."),
+    Action.ALLOW: N_("If a stranger posts it here, it is allowed."),
+    Action.FLAG: N_("If a stranger posts it here, it is flagged."),
+    Action.DELETE: N_("If a stranger posts it here, it is deleted in enforce mode."),
 }
 
 
@@ -64,4 +64,7 @@ async def _learn(caller: Caller, lesson: Lesson) -> None:
         lines.append(t("That is a new category. A few more examples will help me tell it apart."))
     here = caller.interaction.channel_id or 0
     verdict = server.detector.judge(Post(lesson.text), server.rules_in(here))
-    await confirm(caller, taught, [*lines, t(_FROM_NOW[verdict.action])])
+    lines.append(t(_FROM_NOW[verdict.action]))
+    if (verdict.action == Action.ALLOW) != (lesson.label == NORMAL):
+        lines.append(t("`/dechaff test` shows why. More examples, of normal chat too, will help."))
+    await confirm(caller, taught, lines)

@@ -18,13 +18,13 @@ async def test_a_typed_lesson_counts_at_once_and_can_be_undone(scene):
     await store(scene, [SECRET], "normal")
     taught = await run(scene, "teach", text=ODDITY, category="Spam")
     assert "Learned as **spam**" in said(taught)
-    assert "is now deleted" in said(taught)
+    assert "it is deleted" in said(taught)
     await scene.stranger.send(scene.general, ODDITY)
     assert scene.texts() == []
 
     assert "Lessons forgotten: 1" in said(await scene.press("Undo", on=taught))
     assert await scene.lessons() == {SECRET: "normal"}
-    assert "is now allowed" in said(await run(scene, "teach", text=ODDITY, category="normal"))
+    assert "it is allowed" in said(await run(scene, "teach", text=ODDITY, category="normal"))
 
 
 async def test_a_new_name_makes_a_category(scene):
