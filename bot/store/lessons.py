@@ -1,5 +1,6 @@
 """Lessons, and the history that lets any change to them be taken back."""
 
+import asyncio
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -125,7 +126,11 @@ async def plan_reverting(
                         row.channel_id,
                     )
                     then[row.key] = before if row.label else None
-    return [Edit(key, now[key], then[key]) for key in now if now[key] != then[key]]
+    edits: list[Edit] = []
+    for keys in slices(now):
+        edits += (Edit(key, now[key], then[key]) for key in keys if now[key] != then[key])
+        await asyncio.sleep(0)
+    return edits
 
 
 async def apply(

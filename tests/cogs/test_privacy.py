@@ -160,7 +160,8 @@ async def test_no_copy_lingers_in_the_unused_parts_of_the_file(scene):
     await store(scene, ["heliotrope"], author=scene.stranger, channel=scene.general)
     with closing(sqlite3.connect(scene.desk.servers.db.backend.path)) as db:
         db.executescript(
-            "PRAGMA secure_delete = OFF; CREATE TABLE moved AS SELECT 'said ' || text FROM dechaff_lessons;"
+            "PRAGMA secure_delete = OFF;"
+            "CREATE TABLE moved AS SELECT 'said ' || text FROM dechaff_lessons;"
             "INSERT INTO moved VALUES ('marrowgate'); DELETE FROM moved WHERE rowid = 1"
         )
     await erase(scene, member=scene.stranger)
