@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from dechaff.core.characters import HAN
 from dechaff.core.reading import Reading
 from dechaff.core.settings import Moderation
-from dechaff.core.tokens import HAN
 from dechaff.core.verdict import Action, Signal
 
 WALL_CHARACTERS = 1000

@@ -1,40 +1,91 @@
-"""One server's classifier: the shared base, and the lessons that the server added."""
+"""One server's classifier: the base that all servers share, and the lessons that it added."""
 
-import math
-from collections import Counter
-from collections.abc import Callable, Iterable
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
-from dechaff.core.classifier_settings import ClassifierSettings
+from dechaff.core.counts import NO_COUNTS, ByLabel, Counts
+from dechaff.core.fitting import Bags, Starter, Taught, fit_starter
 from dechaff.core.lesson import NORMAL, Lesson, text_key
 from dechaff.core.reading import Reading, read
+from dechaff.core.reweighted import Reweighted
 from dechaff.core.settings import Level
+from dechaff.core.textbook import Textbook
 from dechaff.core.tokens import Tokenizer
 from dechaff.core.verdict import Explanation, Score, Thresholds
 
+LEAST_NORMAL = 10  # examples in a message's script, or one advert would make the script suspect
+LEAST_UNWANTED = 3
+_WORDS_SHOWN = 12
+
 
 class Base(NamedTuple):
-    settings: ClassifierSettings
-    tokenizer: Tokenizer
+    tokenizer: Tokenizer | None = None  # for the textbook methods
+    counts: ByLabel = {}  # the starter's, like the rest
+    scripts: Mapping[str, int] = {}
+    starter: Starter | None = None
+
+    def started(self, examples: Sequence[Lesson]) -> Self:
+        """Return this base with a starter model, made from the examples."""
+        bags, counts, scripts = _count(_classifier(self, {}), examples)
+        starter = None if self.tokenizer else fit_starter(bags, counts)
+        return self._replace(counts=counts, scripts=scripts, starter=starter)
 
 
 class Fit(NamedTuple):
     revision: int
+    taught: Taught
+
+
+def _script(reading: Reading) -> str:
+    if reading.language != "other":
+        return reading.language
+    letters = sorted(filter(str.isalpha, reading.plain[:200])) or ["a"]
+    return unicodedata.name(letters[len(letters) * 3 // 4], "?").split()[0]
+
+
+def _classifier(base: Base, counts: ByLabel) -> Reweighted | Textbook:
+    if base.tokenizer:
+        return Textbook(base.counts, counts, base.tokenizer)
+    return Reweighted(base.counts, counts, base.starter)
+
+
+def _count(
+    classifier: Reweighted | Textbook, lessons: Iterable[Lesson]
+) -> tuple[Bags, dict[str, Counts], Counter[str]]:
+    bags, by_label, scripts = [], defaultdict(list), Counter[str]()
+    for text, label in lessons:
+        reading = read(text)
+        ids = classifier.bag(reading)
+        bags.append((ids, label))
+        by_label[label].append(ids)
+        scripts[_script(reading)] += label == NORMAL
+    return bags, {label: Counts.of(each) for label, each in by_label.items()}, scripts
 
 
 class Model:
+    """Counts change with each lesson. Once a refit is installed, the scores are a function of
+    the lessons alone, whatever their order and whatever was forgotten."""
+
     def __init__(self, base: Base) -> None:
         self._base = base
         self._lessons: dict[str, Lesson] = {}
-        self._counts: dict[str, Counter[str]] = {}
-        self._revision = self._fitted = 0
+        self._counts: dict[str, Counts] = {}
+        self._scripts = Counter(base.scripts)  # how many normal examples each has
+        self._classifier = _classifier(base, self._counts)
+        self._revision = 0
+        self._unfitted: list[tuple[int, str, str, str | None]] = []  # revision, key, text, label
 
     @classmethod
     def taught(cls, base: Base, lessons: Iterable[Lesson]) -> Self:
+        """Build a settled model. Slow: keep it off the event loop."""
         model = cls(base)
-        for lesson in lessons:
-            model.learn(lesson)
-        model.install(model.refit_job()())
+        model._lessons = {text_key(lesson.text): lesson for lesson in lessons}
+        bags, counts, scripts = _count(model._classifier, _in_order(model._lessons))
+        model._counts.update(counts)
+        model._scripts.update(scripts)
+        model._classifier.install(model._classifier.fit(bags, counts))
         return model
 
     def __len__(self) -> int:
@@ -42,48 +93,73 @@ class Model:
 
     @property
     def categories(self) -> list[str]:
-        starter = ["scam", "spam", "gambling", "adult", "abuse"] * self._base.settings.starter
-        return [NORMAL, *sorted({*starter, *(x.label for x in self._lessons.values())} - {NORMAL})]
+        return [NORMAL, *sorted({*self._base.counts, *self._counts} - {NORMAL})]
 
     @property
     def stale(self) -> bool:
-        return self._revision != self._fitted
+        return bool(self._unfitted)
 
     def learn(self, lesson: Lesson) -> None:
-        self.forget(text_key(lesson.text))
-        self._lessons[text_key(lesson.text)] = lesson
-        tokens = self._base.tokenizer(read(lesson.text))
-        self._counts.setdefault(lesson.label, Counter()).update(tokens)
-        self._revision += 1
+        key = text_key(lesson.text)
+        if self._lessons.get(key) != lesson:
+            self.forget(key)
+            self._lessons[key] = lesson
+            self._change(key, lesson, 1)
 
     def forget(self, key: str) -> None:
         if lesson := self._lessons.pop(key, None):
-            self._counts[lesson.label] -= Counter(self._base.tokenizer(read(lesson.text)))
-            self._revision += 1
+            self._change(key, lesson, -1)
 
-    def _weights(self, reading: Reading, label: str) -> Counter[str]:
-        bad, good = self._counts.get(label, Counter()), self._counts.get(NORMAL, Counter())
-        tokens = self._base.tokenizer(reading)
-        return Counter({t: math.log((bad[t] + 0.2) / (good[t] + 0.2)) for t in tokens})
-
-    def score(self, reading: Reading) -> Score:
-        labels = [label for label, counts in self._counts.items() if counts and label != NORMAL]
-        margins = [(self._weights(reading, label).total(), label) for label in labels]
-        margin, label = max(margins, default=(0.0, NORMAL))
-        return Score(label, margin, bool(self._counts.get(NORMAL)) and margin != 0)
-
-    def explain(self, reading: Reading) -> Explanation:
-        label, margin, _ = self.score(reading)
-        share = 50 * (1 + math.tanh(margin / 4))
-        words = tuple(self._weights(reading, label).most_common(8))
-        return Explanation({label: share, NORMAL: 100 - share * (label != NORMAL)}, words)
-
-    def thresholds(self, level: Level) -> Thresholds:
-        return Thresholds(6, 12)
+    def _change(self, key: str, lesson: Lesson, times: int) -> None:
+        reading = read(lesson.text)
+        ids = self._classifier.bag(reading)
+        counts = self._counts.pop(lesson.label, NO_COUNTS).plus(Counts.of([ids]), times)
+        if counts.messages:
+            self._counts[lesson.label] = counts
+        self._scripts[_script(reading)] += times * (lesson.label == NORMAL)
+        label = lesson.label if times > 0 else None
+        self._revision += 1
+        self._unfitted.append((self._revision, key, lesson.text, label))
+        self._classifier.changed(key, ids, label)
 
     def refit_job(self) -> Callable[[], Fit]:
-        fit = Fit(self._revision)
-        return lambda: fit
+        """Return the slow part of settling, which may run in a thread while the model is used."""
+        revision, lessons, counts = self._revision, dict(self._lessons), dict(self._counts)
+        classifier = self._classifier
+
+        def refit() -> Fit:
+            bags = ((classifier.bag(read(text)), label) for text, label in _in_order(lessons))
+            return Fit(revision, classifier.fit(bags, counts))
+
+        return refit
 
     def install(self, fit: Fit) -> None:
-        self._fitted = fit.revision
+        if not self._unfitted or fit.revision < self._unfitted[0][0]:
+            return  # one as new is in place
+        self._unfitted = [change for change in self._unfitted if change[0] > fit.revision]
+        self._classifier.install(fit.taught)
+        for _, key, text, label in self._unfitted:
+            self._classifier.changed(key, self._classifier.bag(read(text)), label)
+
+    def thresholds(self, level: Level) -> Thresholds:
+        return self._classifier.thresholds(level)
+
+    def score(self, reading: Reading) -> Score:
+        category, margin = self._classifier.score(reading)
+        return Score(category, margin, self._has_evidence(reading))
+
+    def _has_evidence(self, reading: Reading) -> bool:
+        if not (reading.words or reading.links) or self._scripts[_script(reading)] < LEAST_NORMAL:
+            return False
+        return (
+            bool(self._base.counts) or len(self) - self._counts[NORMAL].messages >= LEAST_UNWANTED
+        )
+
+    def explain(self, reading: Reading) -> Explanation:
+        shares, words = self._classifier.explain(reading)
+        weightiest = sorted(words.items(), key=lambda word: -abs(word[1]))[:_WORDS_SHOWN]
+        return Explanation({name: 100 * share for name, share in shares.items()}, tuple(weightiest))
+
+
+def _in_order(lessons: Mapping[str, Lesson]) -> Iterable[Lesson]:
+    return (lessons[key] for key in sorted(lessons))

@@ -1,0 +1,155 @@
+"""What the default classifier sees in a message, as numbers below `SIZE`.
+
+Runs of characters, words and shapes are hashed by numpy in one multiplication each, so a new
+word costs no more than a known one, and there is no vocabulary to keep.
+"""
+
+import math
+import re
+from functools import lru_cache
+from hashlib import shake_128
+from zlib import crc32
+
+import numpy as np
+
+from dechaff.core.characters import HAN
+from dechaff.core.links import Link
+from dechaff.core.reading import Reading
+from dechaff.core.weights import Array
+
+BITS = 20
+SIZE = 1 << BITS
+_SHIFT = np.uint64(64 - BITS)
+_U64 = np.dtype("<u8")
+_END = bytes(8)
+
+# A named feature counts as this many ordinary ones.
+LINK_COPIES = 25
+HOST_COPIES = 4
+MARK_COPIES = 9
+LENGTH_COPIES = 2
+
+_ONE_DIGIT = bytes.maketrans(b"123456789", b"0" * 9)
+_HAN_RUN = re.compile(f"[ {HAN}]+")
+_NOT_TYPED = re.compile(r"<(?:[@#][!&]?|a?:\w{1,32}:|t:)\d+(?::\w)?>|https?://[!-~]+")
+_APOSTROPHES_AND_TRAILING_BYTES = b"'" + bytes(range(0x80, 0xC0))
+
+
+@lru_cache(maxsize=2048)
+def _named(name: str, copies: int) -> Array:
+    return np.frombuffer(shake_128(name.encode()).digest(8 * copies), _U64)
+
+
+def _multipliers(name: str, bits: int, lengths: tuple[int, ...]) -> Array:
+    """Multiplying 64 bits by one of these hashes their first items, and shifts the rest out."""
+    shifts = np.array([64 - bits * length for length in lengths], _U64)
+    return np.asarray((_named(name, len(lengths)) | 1) << shifts).reshape(-1, 1)
+
+
+_LETTERS = _multipliers("letters", 16, (1, 2, 3, 4))
+_WORDS = _multipliers("words", 32, (1, 1, 2, 2))
+_SHAPES = _multipliers("shapes", 8, (3, 5))
+
+
+def _shape_of(byte: int) -> int:
+    """Name the kind of character that a UTF-8 byte begins."""
+    character = chr(byte)
+    if character in " \n\t!?,:/$":
+        return byte
+    if byte < 0x80:
+        kinds = {"A": character.isupper(), "a": character.islower(), "0": character.isdigit()}
+        return ord(next((kind for kind, fits in kinds.items() if fits), "."))
+    if byte in (0xE2, 0xE3, 0xEF):  # symbols, and two ranges of wide punctuation
+        return byte
+    return ord("a" if byte < 0xE2 else "H" if byte < 0xF0 else "E")  # letter, Han, emoji
+
+
+_SHAPE = bytes(map(_shape_of, range(256)))
+
+
+def _runs(items: bytes, width: int, multipliers: Array) -> Array:
+    """Hash the run that starts at each item: a row for each length of run."""
+    return multipliers * np.ndarray(len(items) // width, _U64, items + _END, 0, (width,))  # type: ignore[no-any-return]
+
+
+def typed(reading: Reading) -> str:
+    """The text with its capitals and layout, but no links or Discord's IDs."""
+    raw = reading.raw
+    if reading.marks and any(mark.startswith("disguise:") for mark in reading.marks):
+        return reading.plain
+    return _NOT_TYPED.sub("", raw) if "<" in raw or "://" in raw else raw
+
+
+def _link_hashes(link: Link) -> list[Array]:
+    traits = {
+        "link": True,
+        "link:invite": link.invite,
+        "link:shortener": link.shortener,
+        "link:hidden": link.hidden,
+        "link:imitation": link.imitates,
+    }
+    names = (f"host:{link.host}", f"domain:{link.domain}", f"suffix:{link.suffix}")
+    return [
+        *(_named(trait, LINK_COPIES) for trait, holds in traits.items() if holds),
+        *(_named(name, HOST_COPIES) for name in names),
+    ]
+
+
+@lru_cache
+def _length_hashes(step: int) -> Array:
+    return np.concatenate([_named(f"length:{step + near}", LENGTH_COPIES) for near in (-1, 0, 1)])
+
+
+def _fold(text: str) -> bytes:
+    return text.replace("’", "").encode("utf-8", "replace").translate(_ONE_DIGIT, b"'")
+
+
+def _word_hashes(folded: bytes) -> Array:
+    return _runs(np.array([0, *map(crc32, folded.split())], "<u4").tobytes(), 4, _WORDS)
+
+
+def features(reading: Reading) -> Array:
+    """Return the message's distinct features, sorted."""
+    folded = _fold(f" {' '.join(reading.words)} ")
+    text = folded.decode()
+    written = f"\t{typed(reading)}".encode("utf-8", "replace")
+    hashes = [
+        _runs(written.translate(_SHAPE, _APOSTROPHES_AND_TRAILING_BYTES), 1, _SHAPES),
+        _length_hashes(int(2 * math.log2(len(written)))),
+    ]
+    if reading.language == "zh":  # a Han character is nearly a word: longer runs only add noise
+        hashes.append(_runs(text.encode("utf-16")[2:], 2, _LETTERS[:2]))
+        text = _HAN_RUN.sub(" ", text)
+        folded = text.encode()
+        hashes.append(_runs(text.encode("utf-16")[2:], 2, _LETTERS[2:]))
+    else:
+        hashes.append(_runs(text.encode("utf-16")[2:], 2, _LETTERS))
+    hashes.append(_word_hashes(folded))
+    for link in reading.links:
+        hashes += _link_hashes(link)
+    if reading.marks:
+        hashes += [_named(mark, MARK_COPIES) for mark in reading.marks]
+    ids = _ids(np.concatenate(hashes, axis=None))
+    ids.sort()
+    later = ids[1:]  # the first is 0, from the padding
+    return later[later != ids[:-1]]  # type: ignore[no-any-return]
+
+
+def _ids(hashes: Array) -> Array:
+    return (hashes >> _SHIFT).astype(np.uint32)  # type: ignore[no-any-return]
+
+
+def by_position(plain: str) -> Array:
+    """Return the runs of letters in a text: a column for each character, a row for each length."""
+    text = plain.encode("utf-8", "replace").translate(_ONE_DIGIT).decode().replace("\n", " ")
+    units = np.frombuffer(text.encode("utf-32"), np.uint32, offset=4).astype("<u2")
+    return _ids(_runs(units.tobytes(), 2, _LETTERS))
+
+
+def of_word(word: str) -> Array:
+    whole = _ids(_word_hashes(_fold(word)))
+    return np.union1d(by_position(f" {word} ")[1:], whole)  # single letters say nothing of it
+
+
+def of_link(link: Link) -> Array:
+    return _ids(np.concatenate(_link_hashes(link)))

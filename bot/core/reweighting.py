@@ -1,0 +1,94 @@
+"""Reweight the Bayes log-ratios with a linear correction (NBSVM: Wang and Manning, 2012)."""
+
+import math
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dechaff.core.bayes import log_likelihoods
+from dechaff.core.counts import Counts
+from dechaff.core.features import SIZE
+from dechaff.core.weights import Array, Weights
+
+ALPHA = 0.15
+BIAS = 0.3
+POWER = 0.45
+_PASSES = 8
+_FULL_PASSES = (0, 1, 4)
+
+
+class Example(NamedTuple):
+    ids: Array
+    sign: int  # 1 if unwanted, -1 if normal
+    cost: float  # of getting it wrong
+    head_start: float = 0.0  # what the starter already says of it
+
+
+def scale(ids: Array) -> float:
+    """What one feature is worth, so that a score means the same at any length."""
+    return 0.767 * math.pow(len(ids) or 1, -POWER)
+
+
+def total(weights: Weights, ids: Array) -> complex:
+    return complex(np.add.reduce(weights.take(ids))) * scale(ids)
+
+
+def log_ratios(unwanted: Sequence[Counts], normal: Counts) -> Array:
+    """Return multinomial Bayes' evidence for each feature; 0 for one that was never seen."""
+    counts = np.zeros((2, SIZE), np.float32)
+    counts[1, normal.ids] = normal.values
+    for category in unwanted:
+        counts[0, category.ids] += category.values
+    seen = np.flatnonzero(counts.any(axis=0))
+    counts = counts[:, seen].astype(float)
+    # As if both sides had written as much, or a rare feature would speak for the smaller.
+    totals = counts.sum(axis=1)
+    counts *= totals.mean() / np.maximum(totals, 1)[:, None]
+    bad, good = log_likelihoods(counts, np.ones(2), len(seen), ALPHA)
+    ratios = np.zeros(SIZE, np.float32)
+    ratios[seen] = bad - good
+    return ratios
+
+
+def bayes_share(ratios: Array, examples: Sequence[Example], share: float) -> Array:
+    """Scale the ratios so that the two sides' mean scores stand `2 * share` apart."""
+    sides = [[total(ratios, e.ids).real for e in examples if e.sign == sign] for sign in (1, -1)]
+    if not all(sides):
+        return np.zeros_like(ratios)
+    gap = math.fsum(sides[0]) / len(sides[0]) - math.fsum(sides[1]) / len(sides[1])
+    return ratios * np.float32(2 * share / max(gap, 1.0))
+
+
+def correction(freedom: Array, examples: Sequence[Example]) -> tuple[Array, float]:
+    """Fit a support vector machine by dual coordinate descent (Hsieh and others, 2008).
+
+    Return weights and a bias that score unwanted examples 1 or more, and normal ones -1 or less.
+    A weight moves in proportion to its `freedom`. The steps are small, so no thread has to wait.
+    """
+    weights, bias = np.zeros(SIZE, np.float32), 0.0
+    pulls = [0.0] * len(examples)
+    order: list[int] = []
+    shuffle = random.Random(0).shuffle
+    for done in range(_PASSES):
+        if done in _FULL_PASSES:
+            order = list(range(len(examples)))
+        shuffle(order)
+        near = []
+        for index in order:
+            ids, sign, cost, head_start = examples[index]
+            size, held = scale(ids), weights.take(ids)
+            score = float(np.add.reduce(held)) * size + bias + head_start
+            slope = sign * score - 1 + pulls[index] / (2 * cost)
+            if slope < 0 or pulls[index]:
+                free = freedom.take(ids)
+                curve = float(np.add.reduce(free)) * size**2 + BIAS**2 + 1 / (2 * cost)
+                step = max(-slope / curve, -pulls[index])
+                pulls[index] += step
+                weights.put(ids, held + free * (sign * step * size))
+                bias += sign * step * BIAS**2
+            if slope < 0.2:  # the others are far on the right side
+                near.append(index)
+        order = near
+    return weights, bias
