@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from dechaff.cli import backup, check, evaluate, export, init, move, restore, run, teach
+from dechaff.cli import (
+    backup,
+    check,
+    demo,
+    doctor,
+    evaluate,
+    export,
+    init,
+    move,
+    restore,
+    run,
+    teach,
+)
 from dechaff.cli.options import complain
 from dechaff.core.errors import DechaffError
 
@@ -17,8 +29,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(demo.demo)
 app.command()(init.init)
 app.command()(run.run)
+app.command()(doctor.doctor)
 app.command()(check.check)
 app.command()(teach.teach)
 app.command()(evaluate.evaluate)
