@@ -36,8 +36,10 @@ def run(
     """Run the bot, with the token in DISCORD_TOKEN, and print its invite link."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # until it connects there is nothing to finish
     import asyncio
+    import gc
     import logging
 
+    gc.disable()  # until the imports are done, which make no garbage to look for
     from dechaff.config import find_config
     from dechaff.runner.client import Client
     from dechaff.runner.logs import log_to_stderr

@@ -16,6 +16,7 @@ def shorten_pauses() -> None:
     """Have each collection look only at new objects, however many models are in memory."""
     gc.freeze()
     gc.callbacks.append(_freeze_survivors)
+    gc.enable()
 
 
 async def sweep_when_grown() -> None:

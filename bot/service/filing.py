@@ -119,9 +119,12 @@ class _Batch:
             self.joinable[case.id], self.opened[case.id] = case, _signature(case)
         checks = {signal.check: signal for signal in (*case.signals, *verdict.signals)}
         case.action, case.signals = max(case.action, verdict.action), list(checks.values())
+        incidents = self.server.incidents
         for included in (*finding.earlier, post):
-            await self._include(case, included, verdict, is_latest=included is post)
-            self.server.incidents.note(case.id, included, verdict, outline)
+            spree = incidents.case_of_author(included, verdict)
+            home = (spree and await self._if_open(spree)) or case
+            await self._include(home, included, verdict, is_latest=included is post)
+            incidents.note(home.id, included, verdict, outline)
 
     def _condemns(self, post: Post, verdict: Verdict) -> bool:
         settings = self.server.rules_in(post.channel_id).settings

@@ -11,6 +11,7 @@ from tests.loopback.world import BOT_ID
 
 DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID_SESSION, HELLO, ACK = 0, 1, 2, 6, 9, 10, 11
 MESSAGE_CONTENT = 1 << 15
+_PING = b"\x89\x00"  # answered in its turn, like an event
 _PIECE = 2**20
 
 
@@ -32,7 +33,7 @@ class Session:
         self.intents = intents
         self.frames = []  # the one at index n has sequence number n + 1
         self.transport = None
-        self.beats = 0
+        self.pongs = 0
         self._held = None  # what must wait for the end of a backlog
 
     def serves(self, guild_id):
@@ -91,24 +92,24 @@ class Gateway:
         """Wait until the clients have read all that was sent, and run the handlers it started."""
         for _ in range(2):
             for session in self.sessions.values():
-                before = session.beats
-                session.write(frame(op=HEARTBEAT, d=None))
-                while session.beats == before and session.is_open:  # noqa: ASYNC110
+                before = session.pongs
+                session.write(_PING)
+                while session.pongs == before and session.is_open:  # noqa: ASYNC110
                     await asyncio.sleep(0.001)
 
     async def serve(self, request):
-        socket, session = web.WebSocketResponse(compress=False), None
+        socket, session = web.WebSocketResponse(compress=False, autoping=False), None
         await socket.prepare(request)
         transport = request.transport
         transport.write(frame(op=HELLO, d={"heartbeat_interval": 41_250}))
         async for received in socket:
+            if received.type == web.WSMsgType.PONG and session:
+                session.pongs += 1
             if received.type != web.WSMsgType.TEXT:
-                break
+                continue
             op, data = (json.loads(received.data)[key] for key in ("op", "d"))
             if op == HEARTBEAT:
                 (session or transport).write(frame(op=ACK))
-                if session:
-                    session.beats += 1
             elif op == IDENTIFY and (code := self._refusal(data)):
                 await socket.close(code=code)
             elif op in (IDENTIFY, RESUME):

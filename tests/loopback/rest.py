@@ -6,6 +6,7 @@ from tests.loopback.world import BOT_ID, DAY, Message, seconds
 
 _MANAGE_MESSAGES, _MODERATE_MEMBERS = 1 << 13, 1 << 40
 _MESSAGE_CONTENT_FLAG = 1 << 19
+_NONCE_SECONDS = 120  # "a few minutes"
 _SHOWN = ("content", "embeds", "components", "flags")
 
 ROUTES = {
@@ -80,7 +81,8 @@ class Rest:
         guild, nonce = self._guild_of(channel), (channel, body.get("nonce"))
         if len(body.get("content") or "") > 2000 or len(str(nonce[1])) > 25:
             raise Refused(400, 50035)
-        if not (body.get("enforce_nonce") and nonce in self._nonces):
+        earlier = self._nonces.get(nonce) if body.get("enforce_nonce") else None
+        if not earlier or time.perf_counter() - earlier.sent_at > _NONCE_SECONDS:
             self._nonces[nonce] = guild.post(guild.me, channel=channel, **_shown(body))
             guild.sent.append(self._nonces[nonce])
         return self._nonces[nonce].json()

@@ -1,8 +1,10 @@
 """The loopback Discord itself: one HTTP server for REST, the gateway and attachments."""
 
+import asyncio
 import json
 import mimetypes
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -37,7 +39,7 @@ class Discord:
         self.gateway = Gateway(self)
         self._rest = Rest(self)
         self._limits = Limits() if rate_limits else None
-        self._faults, self._files = {}, {}
+        self._faults, self._files, self._held = {}, {}, {}
 
     async def __aenter__(self):
         app = web.Application(client_max_size=2**25)
@@ -74,6 +76,15 @@ class Discord:
         """Answer a route's next calls with these. With `done`, the call takes effect even so."""
         self._faults.setdefault(route, []).extend((status, done) for status in statuses)
 
+    @contextmanager
+    def holding(self, route):
+        """Leave a route's calls unanswered until the block ends."""
+        self._held[route] = asyncio.Event()
+        try:
+            yield
+        finally:
+            self._held.pop(route).set()
+
     def calls_to(self, *routes):
         return [call for call in self.calls if call.route in routes]
 
@@ -99,6 +110,8 @@ class Discord:
         values = {k: int(v) if v.isdigit() else v for k, v in request.match_info.items()}
         call = Call(route, values, await self._body(request), time.perf_counter())
         self.calls.append(call)
+        if route in self._held:
+            await self._held[route].wait()
         scope = values.get("channel") or values.get("guild")
         headers, answer = self._limits.admit(route, scope) if self._limits else ({}, None)
         if answer:
