@@ -49,6 +49,9 @@ class Bursts:
         """Return the recent near-copies of a message or its pictures, oldest first."""
         return self._recent.copies_of(sketch, fingerprints)
 
+    def recent_posts(self) -> list[Post]:
+        return [entry.post for trail in self._recent.by_author.values() for entry in trail]
+
     def expire(self, now: float) -> None:
         """Let go of old posts. Observing does this too, but a silent server observes nothing."""
         self._recent.expire(now)

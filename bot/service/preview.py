@@ -130,8 +130,7 @@ def _recent_chat(server: Server) -> list[Post]:
             Post(entry.text, message_id, entry.channel_id, standing=Standing.REGULAR)
             for message_id, entry in sample.items()
         ]
-    trails = server.detector.bursts._recent.by_author.values()
-    posts = (entry.post for trail in trails for entry in trail)
+    posts = server.detector.bursts.recent_posts()
     return [post for post in posts if post.text and post.standing != Standing.MODERATOR]
 
 
