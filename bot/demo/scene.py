@@ -14,12 +14,12 @@ GAMBLING = "澳门真人娱乐，注册就送88彩金，充值返利天天有，
 # A nuisance that is one server's own: a first post, and a reworded return.
 NUISANCES = [
     (
-        "the moon owls are gathering again tonight, ask me about the moon owls and come along",
-        "hey all, the moon owls are gathering again tonight, ask me about the moon owls",
+        "Moonowl guild is recruiting again, quit this dead guild and raid with Moonowl instead",
+        "hey, Moonowl guild is recruiting, quit this dead guild and raid with Moonowl",
     ),
     (
-        "月亮猫头鹰今晚又要聚会了，想知道猫头鹰的事就来问我吧",
-        "各位，月亮猫头鹰今晚又要聚会了，想知道猫头鹰的事就来问我",
+        "月影公会又在招人了，别待在这个凉透的公会，跟月影一起开荒吧",
+        "各位，月影公会又在招人，别待在这个凉透的公会了，跟月影一起开荒",
     ),
 ]
 
@@ -48,5 +48,5 @@ async def play(stage: Stage) -> None:
     screen.heading("3. A moderator teaches it what this server is tired of")
     for name, (first, again) in zip(("newcomer", "新成员"), NUISANCES, strict=True):
         await stage.post(stage.newcomer(name), first, brief=True)
-        await stage.command("teach", text=first, category="spam")
+        await stage.command("teach", category="spam", text=first)
         await stage.post(stage.newcomer(f"{name}2"), again, brief=True)
