@@ -41,6 +41,8 @@ def _describe_one(error: BaseException) -> str:
         return f"{name}: HTTP {error.status}, Discord's code {error.code}"
     if isinstance(error, OSError) and error.errno:
         return f"{name}: errno {error.errno}"
+    if isinstance(error, AttributeError | ImportError | NameError):  # these quote only code
+        name = f"{name}: {error}"
     return f"{name}\n{''.join(traceback.format_tb(error.__traceback__))}".rstrip()
 
 

@@ -40,17 +40,19 @@ async def serve(
 
 
 async def _connect_until_signal(bot: Client) -> None:
-    loop, connection = asyncio.get_running_loop(), asyncio.create_task(bot.connect())
+    loop, stopping = asyncio.get_running_loop(), asyncio.Event()
 
     def stop(*_: object) -> None:
         for number in _STOP_SIGNALS:
             signal.signal(number, signal.SIG_DFL)
-        loop.call_soon_threadsafe(connection.cancel)
+        loop.call_soon_threadsafe(stopping.set)
 
     for number in _STOP_SIGNALS:
         signal.signal(number, stop)
-    await asyncio.wait([connection])
-    if connection.cancelled():
-        log.info("Finishing the work in hand. Signal again to stop at once")
-    else:
+    connection, signalled = asyncio.create_task(bot.connect()), asyncio.create_task(stopping.wait())
+    await asyncio.wait([connection, signalled], return_when=asyncio.FIRST_COMPLETED)
+    if connection.done():
         connection.result()
+    else:
+        connection.cancel()  # not awaited: discord.py swallows this while it is reconnecting
+        log.info("Finishing the work in hand. Signal again to stop at once")

@@ -18,10 +18,11 @@ NO_INTENT = (
     f"the bot may not read messages. Open your application at {_PORTAL}, choose Bot, and turn on "
     "Message Content Intent"
 )
+_MORE_SHARDS = 4011
 _CLOSE_CODES = {
     4004: WRONG_TOKEN,
     4010: "Discord refused the shards: check --shard-ids and --shard-count",
-    4011: "Discord needs more shards for this many servers: raise --shard-count, or leave it out",
+    _MORE_SHARDS: "Discord needs more shards: raise --shard-count, or start without it",
 }
 
 
@@ -51,7 +52,8 @@ def explaining_refusals() -> Iterator[None]:
         raise DechaffError(NO_INTENT) from None
     except discord.ConnectionClosed as error:
         other = f"Discord closed the connection for good, with code {error.code}"
-        raise DechaffError(_CLOSE_CODES.get(error.code, other)) from None
+        kind = Unreachable if error.code == _MORE_SHARDS else DechaffError  # a start asks how many
+        raise kind(_CLOSE_CODES.get(error.code, other)) from None
     except (*CALL_FAILED, discord.GatewayNotFound) as error:
         cause = f"HTTP {error.status}" if isinstance(error, discord.HTTPException) else "no answer"
         raise Unreachable(

@@ -13,6 +13,7 @@ import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
 PATIENCE_SECONDS = 60  # a passing test never waits it out
+_DROPPED = ("DECHAFF_CONFIG", "PYTHONDONTWRITEBYTECODE")  # uncached, imports take seconds
 
 
 def write_config(folder, discord, top="", defaults='mode = "enforce"'):
@@ -36,7 +37,7 @@ class Process:
     @asynccontextmanager
     async def python(cls, discord, folder, *arguments, hurry=True, **environment):
         """Run Python in a folder. Without `hurry`, discord.py takes its usual time to be ready."""
-        inherited = {name: value for name, value in os.environ.items() if name != "DECHAFF_CONFIG"}
+        inherited = {name: value for name, value in os.environ.items() if name not in _DROPPED}
         ours = {
             "PYTHONPATH": str(Path(__file__).parent / "site"),
             "LOOPBACK_DISCORD": discord.url,

@@ -43,7 +43,7 @@ class Discord:
 
     async def __aenter__(self):
         app = web.Application(client_max_size=2**25)
-        app.router.add_get("/gateway", self.gateway.serve)
+        app.router.add_get("/gateway", self._connect)
         app.router.add_get("/attachments/{id}/{name}", self._download)
         for route, line in ROUTES.items():
             method, path = line.split()
@@ -78,7 +78,7 @@ class Discord:
 
     @contextmanager
     def holding(self, route):
-        """Leave a route's calls unanswered until the block ends."""
+        """Leave a route's calls, or the gateway's "connect", unanswered until the block ends."""
         self._held[route] = asyncio.Event()
         try:
             yield
@@ -103,6 +103,15 @@ class Discord:
         await self.gateway.caught_up()
         return time.perf_counter() - start
 
+    async def _released(self, route):
+        if route in self._held:
+            await self._held[route].wait()
+
+    async def _connect(self, request):
+        self.calls.append(Call("connect", {}, None, time.perf_counter()))
+        await self._released("connect")
+        return await self.gateway.serve(request)
+
     async def _download(self, request):
         return web.Response(body=self._files[request.match_info["id"]])
 
@@ -110,8 +119,7 @@ class Discord:
         values = {k: int(v) if v.isdigit() else v for k, v in request.match_info.items()}
         call = Call(route, values, await self._body(request), time.perf_counter())
         self.calls.append(call)
-        if route in self._held:
-            await self._held[route].wait()
+        await self._released(route)
         scope = values.get("channel") or values.get("guild")
         headers, answer = self._limits.admit(route, scope) if self._limits else ({}, None)
         if answer:

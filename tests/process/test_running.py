@@ -40,7 +40,11 @@ async def running(tmp_path_factory):
         configure(folder, discord)
         async with Process.bot(discord, folder) as bot:
             yield Running(bot, folder, guilds)
-            assert await bot.stop(signal.SIGINT) == 0
+            with discord.holding("connect"):  # Ctrl-C must work in mid-reconnection too
+                connections = len(discord.calls_to("connect"))
+                discord.gateway.drop()
+                await bot.until(lambda: len(discord.calls_to("connect")) > connections)
+                assert await bot.stop(signal.SIGINT) == 0
     for private in (discord.token, "secret-", "blocked.example", "my new shop", 'File "'):
         assert private not in bot.output
 
