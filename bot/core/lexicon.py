@@ -11,7 +11,7 @@ _COMMON_WORDS = 40_000  # rarer ones turn too many codes into words
 _CHAT_WORD_COST = math.log(2e4)
 _LONGEST_WORD = 15
 _UNKNOWN_WORD_COST = 11.0
-_UNKNOWN_LETTER_COST = 3.0
+_UNKNOWN_LETTER_COST = 3.5
 
 
 @cache
@@ -23,6 +23,7 @@ def word_costs() -> dict[str, float]:
         costs = {word: math.log(10 * rank) for rank, word in enumerate(words, 1)}
     for word in Path(__file__).with_name("chat_words.txt").read_text(encoding="utf-8").split():
         costs[word] = min(costs.get(word, math.inf), _CHAT_WORD_COST)
+    del costs["checkout"]  # the list counts shop pages; in chat this is two words
     return costs
 
 

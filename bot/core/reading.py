@@ -9,7 +9,7 @@ from dechaff.core.links import NO_RULES, Link, LinkRules
 from dechaff.core.marks import add_marks, take_mentions
 from dechaff.core.normalise import normalise
 
-__all__ = ["NO_RULES", "Link", "LinkRules", "Reading", "read", "warm"]
+__all__ = ["NO_RULES", "Link", "LinkRules", "Reading", "read", "warm", "with_capitals"]
 
 _MAY_HOLD_DOMAIN = re.compile(r"\.(?:[a-zA-Z]{2}|[)\]]| com| gg)")
 
@@ -26,6 +26,40 @@ class Reading(NamedTuple):
 def read(text: str, rules: LinkRules = NO_RULES) -> Reading:
     """Any text can be read, in time that grows with its length. Cheap tests guard each step."""
     marks: list[str] = []
+    seen, finder = _as_seen(text, rules, marks)
+    plain, language = normalise(seen, marks)
+    if marks and _may_hold_domain(plain):
+        finder = finder or LinkFinder(rules)
+        plain = finder.take_bare(plain)
+    add_marks(plain, language, marks)
+    links = tuple(dict.fromkeys(finder.links)) if finder else ()
+    names = tuple(dict.fromkeys(marks)) if marks else ()
+    return Reading(text, plain, plain.split(), links, names, language)
+
+
+def with_capitals(reading: Reading) -> str:
+    """`plain` with the capitals that were typed, for a text whose `raw` is disguised."""
+    seen, _ = _as_seen(reading.raw, NO_RULES, [])
+    typed = filter(str.isalnum, seen)
+    source, capital, letters = next(typed, ""), False, []
+    for letter in reading.plain:
+        if letter.isalnum():
+            if source.lower() == letter or source.isdigit() or not (source + letter).isascii():
+                taken, source = source, next(typed, "")
+                capital = taken.isupper() if taken.isalpha() else capital and source.isupper()
+            else:  # it was typed as a star or a sign
+                capital = capital and source.isupper()
+        letters.append(letter.upper()[0] if capital else letter)
+    return "".join(letters)
+
+
+def warm() -> None:
+    """Load every table now, so that no message has to wait for one."""
+    read("frее n1tro 遊戲 https://example.com")
+
+
+def _as_seen(text: str, rules: LinkRules, marks: list[str]) -> tuple[str, LinkFinder | None]:
+    """The text in ordinary characters, without its IDs and links, and what found the links."""
     finder = None
     seen = text
     if "<" in seen:
@@ -39,19 +73,7 @@ def read(text: str, rules: LinkRules = NO_RULES) -> Reading:
     if _may_hold_domain(seen):
         finder = finder or LinkFinder(rules)
         seen = finder.take_bare(seen)
-    plain, language = normalise(seen, marks)
-    if marks and _may_hold_domain(plain):
-        finder = finder or LinkFinder(rules)
-        plain = finder.take_bare(plain)
-    add_marks(plain, language, marks)
-    links = tuple(dict.fromkeys(finder.links)) if finder else ()
-    names = tuple(dict.fromkeys(marks)) if marks else ()
-    return Reading(text, plain, plain.split(), links, names, language)
-
-
-def warm() -> None:
-    """Load every table now, so that no message has to wait for one."""
-    read("frее n1tro 遊戲 https://example.com")
+    return seen, finder
 
 
 def _may_hold_domain(text: str) -> bool:

@@ -73,7 +73,7 @@ def _spells_something(run: list[str]) -> bool:
             return True
     sample = " ".join(_ENGLISH.findall(read_digits(joined[:60], [])))
     words = [word for word in split_words(sample).split() if len(word) > 2 and is_word(word)]
-    return sum(map(len, words)) >= max(4, len(sample) / 2) and len(set(sample)) > 2
+    return sum(map(len, words)) >= min(max(4, len(sample) / 2), 12) and len(set(sample)) > 2
 
 
 def _join(run: list[str], gaps: set[str], even: set[str]) -> str:
