@@ -2,8 +2,8 @@
 
 python -m tests.benchmarks.lesson_commands [LESSONS]
 
-A stall is the CPU time, of all threads, between two turns of the loop, so that a busy machine
-does not inflate it.
+Times are the CPU time of all threads, so that a busy machine does not inflate them: until the
+answer, until the model has been refitted too, and between two turns of the loop.
 """
 
 import asyncio
@@ -13,6 +13,7 @@ import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import simcord
 
@@ -20,7 +21,7 @@ from dechaff.core.lesson import Lesson
 from dechaff.lesson_files import write_lessons
 from dechaff.runner.collector import shorten_pauses
 from tests.cogs.scene import ODDITY, SCAM, Host, Scene, said
-from tests.cogs.teaching import LEARNING, pick, run, store, suggested
+from tests.cogs.teaching import LEARNING, live, pick, run, store, suggested
 
 HAN = "的一是不了人我在有他这中大来上国个到说们为子和你地出道也时年得就那要下以生会自着去之过家学对"
 
@@ -43,10 +44,20 @@ async def timed(name, step):
             await asyncio.sleep(0.001)
             stall = max(stall, min(time.perf_counter() - wall, time.process_time() - cpu))
 
+    caller, answered = live("caller").Caller, []
+    reply = caller.reply
+
+    def note_reply(*arguments, **options):
+        answered.append(time.process_time())
+        return reply(*arguments, **options)
+
     watcher, start = asyncio.create_task(watch()), time.process_time()
-    result = await step
+    with patch.object(caller, "reply", note_reply):
+        result = await step
     watcher.cancel()
-    print(f"{name:28}{time.process_time() - start:8.2f} s{stall * 1000:8.0f} ms", flush=True)
+    end = time.process_time()
+    times = f"{min([*answered, end]) - start:8.2f} s{end - start:8.2f} s"
+    print(f"{name:28}{times}{stall * 1000:8.0f} ms", flush=True)
     return result
 
 
@@ -63,7 +74,7 @@ async def measure(scene, count):
         env.backend.create_message(scene.general.id, admin.id, lesson.text)
         await env.settle(idle=0.001)
     shorten_pauses()
-    print(f"{'':28}{'CPU':>10}{'stall':>11}")
+    print(f"{'':28}{'answered':>10}{'settled':>10}{'stall':>11}")
     await timed(f"import of {count:,}", run(scene, "import", file=("lessons.jsonl", data)))
     await store(scene, [SCAM], author=scene.stranger, channel=scene.general)
     taught = await timed("teach", run(scene, "teach", text=ODDITY, category="spam"))
