@@ -51,7 +51,7 @@ def check(
     config: ConfigOption = None,
 ) -> None:
     """Explain what enforce mode would do to a stranger's message."""
-    from dechaff.cli.replay import Replay
+    from dechaff.cli.replay import Replay, with_progress
     from dechaff.lesson_files import read_lessons
 
     if label is not None and not lessons:
@@ -61,7 +61,8 @@ def check(
     taught = [lesson for path in lessons or () for lesson in read_lessons(*read_file(path), label)]
     replay = Replay(loaded, guild, taught)
     verdicts = replay.judge(rows)
-    for row, verdict in zip(rows, verdicts, strict=True):
+    shown = rows if sys.stdout.isatty() else with_progress(rows, "Explaining")
+    for row, verdict in zip(shown, verdicts, strict=True):
         (_print_json if as_json else _print_text)(row, verdict, replay.explain(row))
     if file and not as_json:
         totals = Counter(verdict.action for verdict in verdicts)

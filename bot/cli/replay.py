@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
@@ -21,8 +21,10 @@ from dechaff.starter import load_base
 if TYPE_CHECKING:
     from dechaff.store.database import Database
 
+Item = TypeVar("Item")
+
 _FIRST_MADE_UP_ID = 2**63  # above every real one
-_ROWS_WORTH_A_PROGRESS_BAR = 5_000
+_ROWS_WORTH_A_PROGRESS_BAR = 2_000
 
 
 class Replay:
@@ -41,7 +43,8 @@ class Replay:
     def judge(self, rows: Sequence[Row]) -> list[Verdict]:
         """One verdict a row, which includes what a later burst does to it."""
         verdicts: dict[int, Verdict] = {}
-        for index in _with_progress(sorted(range(len(rows)), key=lambda i: rows[i].second or 0)):
+        in_time = sorted(range(len(rows)), key=lambda index: rows[index].second or 0)
+        for index in with_progress(in_time, "Judging"):
             row = rows[index]
             channel_id = self._id(row.channel)
             post = Post(row.text, index + 1, channel_id, self._id(row.author), row.second or 0)
@@ -95,7 +98,9 @@ def _swept(earlier: Verdict, burst: Burst, latest: Verdict) -> Verdict:
     )
 
 
-def _with_progress(indexes: list[int]) -> Iterator[int]:
-    hidden = len(indexes) < _ROWS_WORTH_A_PROGRESS_BAR or not sys.stderr.isatty()
-    with typer.progressbar(indexes, file=sys.stderr, hidden=hidden, update_min_steps=500) as bar:
+def with_progress(items: Sequence[Item], label: str) -> Iterator[Item]:
+    hidden = len(items) < _ROWS_WORTH_A_PROGRESS_BAR or not sys.stderr.isatty()
+    with typer.progressbar(
+        items, label=label, file=sys.stderr, hidden=hidden, update_min_steps=100
+    ) as bar:
         yield from bar
