@@ -172,7 +172,7 @@ def _print_summary(summary: "Summary", most_mistakes: int) -> None:
             cut = "…" if len(mistake.text) > _SHOWN_CHARACTERS else ""
             words = ", ".join(f"{word} {weight:+.2f}" for word, weight in mistake.words)
             print(f"  {inert(mistake.text[:_SHOWN_CHARACTERS])}{cut}")
-            print(f"    {wording.mistake_line(mistake)}\n    {inert(words) or 'no known words'}")
+            print(f"    {wording.mistake_line(mistake)}\n    {inert(words) or 'no telling words'}")
     typer.secho("\nRecommendation", bold=True)
     print(wording.advice(summary))
 

@@ -44,7 +44,12 @@ def test_json_counts_each_message_once():
     assert found["overall"]["false_alarms"] == 0
     assert found["by_script"]["zh"]["normal"] == 1
     assert found["misses"][0]["text"] == HOSTILE
-    assert found["misses"][0]["words"]
+
+
+def test_a_mistake_comes_with_its_words(tmp_path):
+    (tmp_path / "c.toml").write_text('[classifier]\nmethod = "multinomial"')
+    found = json.loads(evaluate("--json", "--config", "c.toml"))
+    assert dict(found["misses"][0]["words"])["dinner"] < 0
 
 
 def test_methods_and_seeds():
