@@ -11,6 +11,7 @@ import os
 import random
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -34,7 +35,13 @@ def made_up(count):
         yield Lesson(text, rng.choice(["normal", "normal", "spam", "scam"]))
 
 
-async def timed(name, step):
+async def refitted(scene):
+    server = await scene.server()
+    while server.refitting:  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+
+
+async def time_step(scene, name, step):
     stall = 0.0
 
     async def watch():
@@ -54,6 +61,7 @@ async def timed(name, step):
     watcher, start = asyncio.create_task(watch()), time.process_time()
     with patch.object(caller, "reply", note_reply):
         result = await step
+    await refitted(scene)
     watcher.cancel()
     end = time.process_time()
     times = f"{min([*answered, end]) - start:8.2f} s{end - start:8.2f} s"
@@ -62,7 +70,7 @@ async def timed(name, step):
 
 
 async def measure(scene, count):
-    env, admin = scene.env, scene.admin
+    env, admin, timed = scene.env, scene.admin, partial(time_step, scene)
 
     async def fetch(url, _max_bytes):
         return env.backend.cdn.get(url)
@@ -77,6 +85,7 @@ async def measure(scene, count):
     print(f"{'':28}{'answered':>10}{'settled':>10}{'stall':>11}")
     await timed(f"import of {count:,}", run(scene, "import", file=("lessons.jsonl", data)))
     await store(scene, [SCAM], author=scene.stranger, channel=scene.general)
+    await refitted(scene)
     taught = await timed("teach", run(scene, "teach", text=ODDITY, category="spam"))
     await timed("undo", scene.press("Undo", on=taught))
     await timed("test", run(scene, "test", text=ODDITY))
