@@ -115,6 +115,8 @@ class Detector:
         suspect = False
         if score.actionable and margin >= limits.flag:
             strongest = policy.strongest_action(settings, category)
+            if policy.warns_others(reading.plain):
+                strongest = min(strongest, Action.FLAG)
             suspect = strongest == Action.DELETE
             if action := policy.by_margin(margin, limits, strongest):
                 signals.append(Signal("classifier", action, margin))

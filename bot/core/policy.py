@@ -1,5 +1,6 @@
 """From a margin, the other checks' signals and the settings to one action."""
 
+import re
 from collections.abc import Sequence
 
 from dechaff.core.post import Standing
@@ -14,8 +15,13 @@ _LEEWAY = {
     Standing.MODERATOR: 0.25,
 }
 _NO_RULE = CategoryRule.model_construct()
-_CORROBORATING = {"repetition", "hidden_link", "lookalike_link"}
 _DAY = 86_400
+_NAMES_A_SCAM = re.compile(r"\b(?:scam|phish|fake|hacked|malware|virus)|骗|盗号|钓鱼|假的|病毒")
+_URGES_CAUTION = re.compile(
+    r"\b(?:careful|beware|watch out|heads up|psa|is (?:this|it) a|(?:it.?s|this is|that.?s) a scam"
+    r"|(?:don.?t|do not|never) (?:click|open|fall|trust|download|scan))\b"
+    r"|小心|当心|注意|警惕|谨防|是骗|(?:别|勿|不要)(?:点|信|相信|加|上当|扫)"
+)
 
 
 def standing(account_age: float, member_for: float, settings: Moderation) -> Standing:
@@ -47,6 +53,11 @@ def thresholds(
     return Thresholds(flag, max(flag, delete))
 
 
+def warns_others(plain: str) -> bool:
+    """A warning has to use the scam's own words, so its wording alone never gets it deleted."""
+    return bool(_NAMES_A_SCAM.search(plain) and _URGES_CAUTION.search(plain))
+
+
 def by_margin(margin: float, limits: Thresholds, strongest: Action) -> Action:
     if margin < limits.flag:
         return Action.ALLOW
@@ -55,6 +66,10 @@ def by_margin(margin: float, limits: Thresholds, strongest: Action) -> Action:
 
 def decide(signals: Sequence[Signal], suspect: bool, mass_mention: bool) -> Action:
     """Take the strongest signal. One that only flags deletes when other evidence agrees."""
-    if (suspect or mass_mention) and any(signal.check in _CORROBORATING for signal in signals):
+    checks = {signal.check for signal in signals}
+    # Not a look-alike link, which people also post to warn each other of it.
+    if ("repetition" in checks and (suspect or mass_mention)) or (
+        "hidden_link" in checks and suspect
+    ):
         return Action.DELETE
     return max((signal.action for signal in signals), default=Action.ALLOW)
