@@ -17,6 +17,12 @@ ODDITY = (
 )
 
 FLAG_ONLY = 'mode = "enforce"\ndelete_margin = 1000'
+DELETE_ALL = """
+mode = "enforce"
+flag_margin = -1000
+delete_margin = -999
+categories.abuse.strongest_action = "delete"
+"""
 LEARNING = "learn_from_members = true"
 MODERATOR = discord.Permissions(manage_messages=True, moderate_members=True, ban_members=True)
 
@@ -73,10 +79,8 @@ class Scene:
 
     async def configure(self, server='mode = "enforce"', top=""):
         """Write the config file, as an operator would, and let the bot notice."""
-        self.config_path.write_text(
-            f"ocr = false\n{top}\n[guilds.{self.guild.id}]\nlog_channel = {self.log.id}\n{server}\n",
-            encoding="utf-8",
-        )
+        text = f"ocr = false\n{top}\n[guilds.{self.guild.id}]\nlog_channel = {self.log.id}\n"
+        self.config_path.write_text(text + server, encoding="utf-8")
         await self.chores()
 
     async def chores(self):
