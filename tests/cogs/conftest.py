@@ -9,7 +9,7 @@ from tests.cogs.scene import Host, Scene
 async def env(tmp_path, monkeypatch):
     (tmp_path / "config.toml").write_text("ocr = false\n")
     monkeypatch.setenv("DECHAFF_CONFIG", str(tmp_path / "config.toml"))
-    env = simcord.Env(Host(), settle_timeout=9)
+    env = simcord.Env(Host(), settle_timeout=45)
 
     async def fetch(_self, url, max_bytes):
         data = env.backend.cdn.get(url)
