@@ -129,7 +129,7 @@ def features(reading: Reading) -> Array:
         hashes += _link_hashes(link)
     if reading.marks:
         hashes += [_named(mark, MARK_COPIES) for mark in reading.marks]
-    ids = _ids(np.concatenate(hashes, axis=None))
+    ids = _ids(np.frombuffer(b"".join(hashes), _U64))  # twice as fast as np.concatenate
     ids.sort()
     later = ids[1:]  # the first is 0, from the padding
     return later[later != ids[:-1]]  # type: ignore[no-any-return]
@@ -139,16 +139,18 @@ def _ids(hashes: Array) -> Array:
     return (hashes >> _SHIFT).astype(np.uint32)  # type: ignore[no-any-return]
 
 
-def by_position(plain: str) -> Array:
+def by_position(plain: str, lengths: slice) -> Array:
     """Return the runs of letters in a text: a column for each character, a row for each length."""
     text = plain.encode("utf-8", "replace").translate(_ONE_DIGIT).decode().replace("\n", " ")
     units = np.frombuffer(text.encode("utf-32"), np.uint32, offset=4).astype("<u2")
-    return _ids(_runs(units.tobytes(), 2, _LETTERS))
+    return _ids(_runs(units.tobytes(), 2, _LETTERS[lengths]))
 
 
 def of_word(word: str) -> Array:
     whole = _ids(_word_hashes(_fold(word)))
-    return np.union1d(by_position(f" {word} ")[1:], whole)  # single letters say nothing of it
+    return np.union1d(
+        by_position(f" {word} ", slice(1, 4)), whole
+    )  # single letters say nothing of it
 
 
 def of_link(link: Link) -> Array:

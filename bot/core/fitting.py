@@ -36,6 +36,11 @@ class Starter(NamedTuple):
         both = total(self.weights, ids) + self.bias.item()
         return max(both.real, both.imag)  # type: ignore[no-any-return]
 
+    def evidence(self, message: Array, ids: Array) -> Array:
+        """Return the features' weights in whichever of the two scores the message higher."""
+        both, weights = total(self.weights, message) + self.bias.item(), self.weights.take(ids)
+        return weights.real if both.real >= both.imag else weights.imag
+
 
 class Taught(NamedTuple):
     """What lessons add: guarded by the starter's chat (real), and on their own (imaginary)."""

@@ -45,7 +45,7 @@ def _shared_out(owned: dict[str, Array], weights: Weigh) -> dict[str, float]:
 
 def _phrases(run: str, weights: Weigh) -> dict[str, float]:
     """Cut Han characters into phrases whose neighbouring pairs all lean one way."""
-    singles, pairs = weights(features.by_position(run)[:2])
+    singles, pairs = weights(features.by_position(run, slice(2)))
     if len(run) == 1:
         return {run: float(singles[0])}
     known = np.abs(pairs[:-1]) >= np.abs(pairs[:-1]).mean() / 3

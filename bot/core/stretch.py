@@ -1,8 +1,7 @@
-"""Find the worst stretch of a long message, so that ordinary talk cannot hide an advert."""
+"""Find the worst stretches of a long message, so that ordinary talk cannot hide an advert."""
 
 import re
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -10,54 +9,66 @@ from dechaff.core.features import by_position, typed
 from dechaff.core.reading import Reading
 from dechaff.core.weights import Array
 
-LONG = 110  # characters; a Han character counts as three
-HAN_WORTH = 3
-WIDTHS = (40, 56, 80, 112, 160, 224, 320, 450)
-MOST = 0.75
-_STEP = 4
+# Lengths are in letters. A Han character is worth three.
+_LONG = 110
+_WIDTHS = ((48, 64, 90), (128, 180, 256, 360))  # the worst short stretch, and the worst long one
+_SHORTEST_LINE = 24
+_MOST = 0.75  # of the message; the rest could not hide more
+_REACH = 10  # characters that an edge may move
+_WORTH_A_LOOK = 0.1
+
+_LINE = re.compile("[^\n]+")
 _BREAKS = (re.compile("\n"), re.compile(r"[.!?。](?= |[^ -~])"), re.compile("[ ,]"))
-REACH = 12
+
+
+def _worth(reading: Reading) -> int:
+    return 3 if reading.language == "zh" else 1
 
 
 def is_long(reading: Reading) -> bool:
-    return len(reading.plain) * (HAN_WORTH if reading.language == "zh" else 1) >= LONG
+    return len(reading.plain) * _worth(reading) >= _LONG
 
 
-@lru_cache(maxsize=256)
-def _windows(length: int, worth: int) -> tuple[Array, Array, Array]:
-    widths = [width // worth for width in WIDTHS if width // worth <= length * MOST]
-    spans = [
-        (start, start + width)
-        for width in widths
-        for start in (*range(0, length - width, max(width // 12, 1)), length - width)
-    ]
-    starts, ends = np.array(spans).T
-    return starts, ends, (ends - starts) ** -0.5
+def suspects(reading: Reading, weigh: Callable[[Array], Array]) -> Iterator[Reading]:
+    """Yield up to three stretches, each as a message that keeps all the links and marks."""
+    plain, worth = reading.plain, _worth(reading)
+    running = np.zeros(len(plain) + 1)
+    np.add(*weigh(by_position(plain, slice(2) if worth > 1 else slice(2, 4)))).cumsum(
+        out=running[1:]
+    )
+
+    def heat(span: tuple[int, int]) -> float:
+        start, end = span
+        return (running.item(end) - running.item(start)) / float((end - start) * worth) ** 0.4  # type: ignore[no-any-return]
+
+    def hottest(width: int) -> tuple[int, int]:
+        start = int((running[width:] - running[:-width]).argmax())
+        return start, start + width
+
+    most = len(plain) * worth * _MOST
+    kinds = [[hottest(each // worth) for each in widths if each <= most] for widths in _WIDTHS]
+    if "\n" in plain:
+        lines = _LINE.finditer(plain)
+        kinds.append([line.span() for line in lines if len(line[0]) * worth >= _SHORTEST_LINE])
+    for spans in filter(None, kinds):
+        if heat(span := max(spans, key=heat)) >= _WORTH_A_LOOK:
+            yield _part(
+                reading, *(_snap(plain, edge, _REACH * (1 + (worth == 1))) for edge in span)
+            )
 
 
 def _snap(text: str, place: int, reach: int) -> int:
-    """Move to a nearby end of a line, else of a sentence, else of a word."""
-    if place < reach / 2 or place > len(text) - reach / 2:
+    """Move to a nearby end of the text, else of a line, of a sentence or of a word."""
+    if not reach / 2 <= place <= len(text) - reach / 2:
         return 0 if place < reach else len(text)
     for pattern in _BREAKS:
-        if ends := [
-            found.end() for found in pattern.finditer(text, max(0, place - reach), place + reach)
-        ]:
+        if ends := [x.end() for x in pattern.finditer(text, max(0, place - reach), place + reach)]:
             return min(ends, key=lambda end: abs(end - place))
     return place
 
 
-def worst_stretch(reading: Reading, weigh: Callable[[Array], Array]) -> Reading:
-    """Return the stretch as a message of its own, which keeps all the links and marks."""
-    plain, worth = reading.plain, HAN_WORTH if reading.language == "zh" else 1
-    runs = by_position(plain)[:2] if worth > 1 else by_position(plain)[2:]
-    running = np.zeros(len(plain) + 1)
-    np.add(*weigh(runs)).cumsum(out=running[1:])
-    starts, ends, scales = _windows(len(plain), worth)
-    best = ((running[ends] - running[starts]) * scales).argmax()
-    start, end = (_snap(plain, int(edges[best]), REACH // worth) for edges in (starts, ends))
-    written = typed(reading)
-    ratio = len(written) / len(plain)
-    part = plain[start:end]
+def _part(reading: Reading, start: int, end: int) -> Reading:
+    written, plain = typed(reading), reading.plain[start:end]
+    ratio = len(written) / len(reading.plain)  # near 1, so this is about the same place
     raw = written[round(start * ratio) : round(end * ratio)].strip()
-    return Reading(raw, part, part.split(), reading.links, reading.marks, reading.language)
+    return reading._replace(raw=raw, plain=plain, words=plain.split())
