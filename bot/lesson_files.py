@@ -16,7 +16,7 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
-from dechaff.core.errors import DechaffError
+from dechaff.core.errors import DechaffError, phrase
 from dechaff.core.lesson import (
     MAX_CATEGORIES,
     MAX_LESSON_CHARACTERS,
@@ -67,13 +67,15 @@ def read_lessons(data: bytes, name: str, label: str | None = None) -> list[Lesso
             lessons.append(lesson)
             labels.add(lesson.label)
             if len(labels) > MAX_CATEGORIES + 1:
-                raise _LineError(line, f"more than {MAX_CATEGORIES} labels besides {NORMAL}")
+                raise _LineError(
+                    line, phrase("more than {most} labels besides normal", most=MAX_CATEGORIES)
+                )
             if len(lessons) > MAX_LESSONS:
-                raise _LineError(line, f"more than {MAX_LESSONS:,} lessons")
+                raise _LineError(line, phrase("more than {most:,} lessons", most=MAX_LESSONS))
     except _LineError as error:
         raise _located(name, error) from None
     if not lessons:
-        raise DechaffError(f"{name} holds no lessons")
+        raise DechaffError(phrase("{name} holds no lessons", name=name))
     return lessons
 
 
@@ -111,7 +113,9 @@ def write_lessons(lessons: Iterable[Lesson], format: Literal["jsonl", "csv"]) ->
 
 def _located(name: str, error: _LineError) -> DechaffError:
     line, problem = error.args
-    return DechaffError(f"{name}, line {line}: {problem}")
+    return DechaffError(
+        phrase("{name}, line {line}: {problem}", name=name, line=line, problem=problem)
+    )
 
 
 def _lesson(line: int, cells: dict[str, Any], default: str | None) -> Lesson | None:
@@ -119,7 +123,9 @@ def _lesson(line: int, cells: dict[str, Any], default: str | None) -> Lesson | N
     if not text.strip():
         return None
     if label is None and default is None:
-        raise _LineError(line, "no label: give each row one, or give one label for the whole file")
+        raise _LineError(
+            line, phrase("no label: give each row one, or give one label for the whole file")
+        )
     try:
         return Lesson(text, label_of(label) if label else str(default))
     except DechaffError as error:
@@ -130,16 +136,24 @@ def _lesson(line: int, cells: dict[str, Any], default: str | None) -> Lesson | N
 def label_of(written: str) -> str:
     label = category_name(unicodedata.normalize("NFKC", written))
     if label in _MEANS_EITHER:
-        raise DechaffError(f"the label {label} could mean either: use {NORMAL}, or spam, scam, ...")
+        raise DechaffError(
+            phrase(
+                "the label {label} could mean either: use normal, or spam, scam, ...", label=label
+            )
+        )
     return NORMAL if _MEANS_NORMAL.fullmatch(label) else label
 
 
 def _text(line: int, cells: dict[str, Any]) -> str:
     text = cells.get("text")
     if not isinstance(text, str):
-        raise _LineError(line, 'no "text"' if text is None else '"text" must be in quotes')
+        raise _LineError(
+            line, phrase('no "text"') if text is None else phrase('"text" must be in quotes')
+        )
     if len(text) > MAX_LESSON_CHARACTERS:
-        raise _LineError(line, f"the text is longer than {MAX_LESSON_CHARACTERS:,} characters")
+        raise _LineError(
+            line, phrase("the text is longer than {most:,} characters", most=MAX_LESSON_CHARACTERS)
+        )
     return _SURROGATE.sub("\ufffd", text)  # half an emoji, left by a program that cut the text
 
 
@@ -172,7 +186,9 @@ def _records(data: bytes, name: str) -> Iterator[Record]:
         return _csv_records(data, skip, separator)
     if is_table and first:
         raise DechaffError(
-            f"{name} has no header: its first row should name the columns text,label"
+            phrase(
+                "{name} has no header: its first row should name the columns text,label", name=name
+            )
         )
     lines = enumerate(_lines(data), 1)
     return ((number, {"text": line.rstrip("\r\n")}) for number, line in lines if line.strip())
@@ -182,9 +198,13 @@ def _lines(data: bytes) -> Iterator[str]:
     file = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="surrogateescape", newline="")
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
         if _SURROGATE.search(line) or (number == 1 and "\0" in line):
-            raise _LineError(number, 'not UTF-8 text: save it as UTF-8 (in Excel, "CSV UTF-8")')
+            raise _LineError(
+                number, phrase('not UTF-8 text: save it as UTF-8 (in Excel, "CSV UTF-8")')
+            )
         if len(line) == MAX_LINE_CHARACTERS:
-            raise _LineError(number, f"the line reaches {MAX_LINE_CHARACTERS:,} characters")
+            raise _LineError(
+                number, phrase("the line reaches {most:,} characters", most=MAX_LINE_CHARACTERS)
+            )
         yield line
 
 
@@ -198,8 +218,15 @@ def _json_records(data: bytes) -> Iterator[Record]:
             record = None
         if not isinstance(record, dict):
             example = '{"text": "hello", "label": "normal"}'
-            array = ", and not in an array" if line.lstrip().startswith("[") else ""
-            raise _LineError(number, f"each line must be one JSON object, such as {example}{array}")
+            array = phrase(", and not in an array") if line.lstrip().startswith("[") else ""
+            raise _LineError(
+                number,
+                phrase(
+                    "each line must be one JSON object, such as {example}{array}",
+                    example=example,
+                    array=array,
+                ),
+            )
         yield number, {key.strip().lower(): value for key, value in record.items()}
 
 
@@ -224,11 +251,13 @@ def _csv_records(data: bytes, skip: int, separator: str) -> Iterator[Record]:
         header = next(reader)
         columns = [cell.strip().lower() for cell in header]
         if twice := [column for column in _COLUMNS if columns.count(column) > 1]:
-            raise _LineError(line, f"two columns are named {min(twice)}")
+            raise _LineError(line, phrase("two columns are named {name}", name=min(twice)))
         line = skip + reader.line_num + 1
         for row in reader:
             if any(cell.strip() for cell in row[len(columns) :]):
-                raise _LineError(line, "more cells than the header has: put the text in quotes")
+                raise _LineError(
+                    line, phrase("more cells than the header has: put the text in quotes")
+                )
             is_header = [cell.lstrip("\ufeff") for cell in row] == header  # where files were joined
             if not is_header and any(cell.strip() for cell in row):
                 cells = dict(zip(columns, row, strict=False))
@@ -238,5 +267,5 @@ def _csv_records(data: bytes, skip: int, separator: str) -> Iterator[Record]:
             line = skip + reader.line_num + 1
     except csv.Error:
         raise _LineError(
-            line, 'a quote is left open or misplaced; within quotes, write ""'
+            line, phrase('a quote is left open or misplaced; within quotes, write ""')
         ) from None

@@ -138,7 +138,8 @@ async def answering_errors(interaction: discord.Interaction) -> AsyncIterator[No
         Desk.of(interaction.client).outage.began(error)
         await whisper(interaction, t("My database is unavailable. Try again in a moment."))
     except DechaffError as error:
-        await whisper(interaction, t("That did not work: {reason}", reason=inert(str(error), 1800)))
+        reason = inert(t.reason(error), 1800)
+        await whisper(interaction, t("That did not work: {reason}", reason=reason))
     except Exception:
         log.exception("An interaction failed in server %s", interaction.guild_id)
         await whisper(interaction, t("Something went wrong. The bot's log has the details."))

@@ -18,6 +18,7 @@ from dechaff.cogs.outage import Outage
 from dechaff.cogs.places import chain_of
 from dechaff.config import load_config
 from dechaff.core import reading
+from dechaff.locales import load_catalogues
 from dechaff.media import Downloader, Pictures
 from dechaff.service import upkeep
 from dechaff.service.referrals import ReportLimit
@@ -55,6 +56,7 @@ class Desk(commands.Cog, name="dechaff"):
         config = await asyncio.to_thread(load_config, config_path)
         stamps = stamps_of(config)
         await asyncio.to_thread(reading.warm)
+        await asyncio.to_thread(load_catalogues)
         base = await asyncio.to_thread(load_base, config.classifier)
         db = await Database.open(database or config.database)
 

@@ -9,7 +9,7 @@ from dechaff.cogs.buttons import pressed
 from dechaff.cogs.caller import Caller, Need, Refusal, attended
 from dechaff.cogs.cards import outcome
 from dechaff.cogs.controls import button, picker, view_of
-from dechaff.cogs.places import CALL_FAILED, find_member
+from dechaff.cogs.places import CALL_FAILED, find_member, server_language
 from dechaff.cogs.rulings import carried_out, onward, open_case
 from dechaff.locales import N_
 from dechaff.service import sanctions
@@ -141,8 +141,8 @@ async def unban(caller: Caller, case_id: str, position: str) -> None:
 
 
 async def _set_bans(caller: Caller, file: CaseFile, user_ids: list[int], *, banned: bool) -> int:
-    guild, done = caller.guild, []
-    reason = f"dechaff case {file.case.id}, by {caller.member.name}"
+    guild, done, t = caller.guild, [], server_language(caller.guild)
+    reason = t("dechaff case {id}, by {moderator}", id=file.case.id, moderator=caller.member.name)
     for user in map(discord.Object, user_ids):
         with suppress(*CALL_FAILED):  # the reply counts only those that went through
             await (

@@ -11,7 +11,7 @@ import discord
 from dechaff.cogs.board import Board
 from dechaff.cogs.failures import RETRYING, failure
 from dechaff.cogs.outage import Outage
-from dechaff.cogs.places import CALL_FAILED
+from dechaff.cogs.places import CALL_FAILED, server_language
 from dechaff.service.servers import Servers
 from dechaff.store import cases
 from dechaff.store.records import Penalty, Work
@@ -118,9 +118,10 @@ class Timeouts:
         current = member.timed_out_until.timestamp() if member.timed_out_until else 0.0
         is_ours = abs(current - (penalty.timeout_given or -2)) < 2
         if is_ours or (wanted and wanted > current + 2):  # never cut short someone else's
+            t = server_language(member.guild)
             await member.timeout(
                 datetime.fromtimestamp(wanted, UTC) if wanted else None,
-                reason=f"dechaff case {penalty.case_id}",
+                reason=t("dechaff case {id}", id=penalty.case_id),
             )
         penalty.timeout_given = wanted
         return ""

@@ -5,9 +5,9 @@ from typing import Any, get_args, get_origin
 
 from pydantic import JsonValue, ValidationError
 
-from dechaff.config.mistakes import did_you_mean, remedy
+from dechaff.config.mistakes import remedy, with_guess
 from dechaff.config.schema import Config, Layer, unwanted_category
-from dechaff.core.errors import DechaffError
+from dechaff.core.errors import DechaffError, phrase
 from dechaff.core.settings import CategoryRule, Moderation
 
 SETTING_KEYS = tuple(key for key in Moderation.model_fields if key != "categories")
@@ -29,12 +29,14 @@ def setting_key(text: str) -> str:
             except ValueError as error:
                 raise DechaffError(str(error)) from None
         case ["categories", *_]:
-            raise DechaffError(f"write categories.NAME. and one of {', '.join(CATEGORY_KEYS)}")
+            raise DechaffError(
+                phrase("write categories.NAME. and one of {keys}", keys=", ".join(CATEGORY_KEYS))
+            )
         case [field, *_] if field in Config.model_fields or field in Layer.model_fields:
             if field not in SETTING_KEYS:
-                raise DechaffError(f"{field} can only be set in the config file")
-    guess = did_you_mean(key, SETTING_KEYS)
-    raise DechaffError(f"{text[:40]!r} is no setting" + (f"; {guess}" if guess else ""))
+                raise DechaffError(phrase("{key} can only be set in the config file", key=field))
+    problem = phrase("{text!r} is no setting", text=text[:40])
+    raise DechaffError(with_guess(problem, key, SETTING_KEYS))
 
 
 def single_layer(key: str, value: object) -> Layer:
@@ -48,11 +50,14 @@ def parse_setting(key: str, text: str) -> JsonValue:
     """Validate what a moderator typed, and return it as it is stored."""
     key = setting_key(key)
     if len(text) > MAX_TYPED_CHARACTERS:
-        raise DechaffError(f"{key}: use at most {MAX_TYPED_CHARACTERS:,} characters")
+        raise DechaffError(
+            phrase("{key}: use at most {most:,} characters", key=key, most=MAX_TYPED_CHARACTERS)
+        )
     try:
         value: Any = single_layer(key, _typed_value(key, text)).given[key]
     except ValidationError as failure:
-        raise DechaffError(f"{key}: {remedy(failure.errors()[0])}") from None
+        mend = remedy(failure.errors()[0])
+        raise DechaffError(phrase("{key}: {remedy}", key=key, remedy=mend)) from None
     if isinstance(value, frozenset):
         value = sorted(value)
     return list(value) if isinstance(value, tuple) else value

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import ada_url
 
-from dechaff.core.errors import DechaffError
+from dechaff.core.errors import DechaffError, phrase
 
 MAX_FILE_BYTES = 20_000_000
 
@@ -27,18 +27,28 @@ def host(entry: str) -> str:
         try:
             url = ada_url.URL(name if "://" in name else f"https://{name}")
         except ValueError:
-            raise ValueError(f"{entry[:60]!r} is no domain: write it like example.com") from None
+            raise ValueError(
+                phrase("{entry!r} is no domain: write it like example.com", entry=entry[:60])
+            ) from None
         name = url.hostname.rstrip(".")
         if not _HOST.fullmatch(name) or url.pathname != "/" or url.search or url.username:
             # Keeping the host of example.com/page would quietly list all of that site.
-            raise ValueError(f"{entry[:60]!r} is not just a domain: write it like example.com")
+            raise ValueError(
+                phrase(
+                    "{entry!r} is not just a domain: write it like example.com", entry=entry[:60]
+                )
+            )
     return name.removeprefix("www.") if name.count(".") > 1 else name
 
 
 def invite(entry: str) -> str:
     match = _INVITE.fullmatch(entry.strip())
     if not match:
-        raise ValueError(f"{entry[:60]!r} is no invite: give its code, or its discord.gg link")
+        raise ValueError(
+            phrase(
+                "{entry!r} is no invite: give its code, or its discord.gg link", entry=entry[:60]
+            )
+        )
     return match[1]
 
 

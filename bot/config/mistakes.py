@@ -9,18 +9,20 @@ from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
 from dechaff.config.schema import Config, Layer
+from dechaff.core.errors import phrase
 
-_ID_HINT = "use a Discord ID: turn on Developer Mode, then right-click and Copy ID"
+_ID_HINT = phrase("use a Discord ID: turn on Developer Mode, then right-click and Copy ID")
 _HINTS = {
-    "bool_parsing": "use true or false",
-    "bool_type": "use true or false",
+    "bool_parsing": phrase("use true or false"),
+    "bool_type": phrase("use true or false"),
     "dict_type": "make it a [table] of keys",
-    "float_parsing": "use a number, such as 2.5",
-    "float_type": "use a number, such as 2.5",
+    "finite_number": phrase("use a finite number, such as 2.5"),
+    "float_parsing": phrase("use a number, such as 2.5"),
+    "float_type": phrase("use a number, such as 2.5"),
     "frozen_set_type": "use a list, in square brackets",
-    "int_from_float": "use a whole number",
-    "int_parsing": "use a whole number",
-    "int_type": "use a whole number",
+    "int_from_float": phrase("use a whole number"),
+    "int_parsing": phrase("use a whole number"),
+    "int_type": phrase("use a whole number"),
     "model_type": "make it a [table] of keys",
     "string_too_short": "give a value, or remove the key",
     "string_type": "put it in quotes",
@@ -30,7 +32,12 @@ _HINTS = {
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     close = difflib.get_close_matches(word[:100], list(choices), n=1)
-    return f"did you mean {close[0]}?" if close else ""
+    return phrase("did you mean {word}?", word=close[0]) if close else ""
+
+
+def with_guess(problem: str, word: str, choices: Iterable[str]) -> str:
+    guess = did_you_mean(word, choices)
+    return phrase("{problem}; {guess}", problem=problem, guess=guess) if guess else problem
 
 
 def remedy(error: ErrorDetails) -> str:
@@ -41,12 +48,20 @@ def remedy(error: ErrorDetails) -> str:
     if kind == "value_error":
         return str(error["ctx"]["error"])
     if kind == "literal_error":
-        choices = error["ctx"]["expected"].replace("'", '"')
-        guess = did_you_mean(str(error["input"]), re.findall('"(.*?)"', choices))
-        return f"use {choices}; {guess}" if guess else f"use {choices}"
+        choices = re.findall("'(.*?)'", error["ctx"]["expected"])
+        *others, last = (f'"{choice}"' for choice in choices)
+        use = phrase("use {others} or {last}", others=", ".join(others), last=last)
+        return with_guess(use, str(error["input"]), choices)
     key = next(str(part) for part in reversed(place) if isinstance(part, str))
     if kind != "frozen_set_type" and re.search(r"(_channel|_role)s?$|^\[key]$", key):
         return _ID_HINT
+    match error.get("ctx"):
+        case {"ge": bound}:
+            return phrase("it should be greater than or equal to {bound:.15g}", bound=bound)
+        case {"gt": bound}:
+            return phrase("it should be greater than {bound:.15g}", bound=bound)
+        case {"le": bound}:
+            return phrase("it should be less than or equal to {bound:.15g}", bound=bound)
     return _HINTS.get(kind, error["msg"].replace("Input should", "it should"))
 
 

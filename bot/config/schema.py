@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, PlainValidator, ValidationInfo, fiel
 
 from dechaff.config.lists import SPELLERS, read_list
 from dechaff.core.classifier_settings import ClassifierSettings
-from dechaff.core.errors import DechaffError
+from dechaff.core.errors import DechaffError, phrase
 from dechaff.core.lesson import NORMAL, category_name
 from dechaff.core.settings import CategoryRule, Days, Moderation, Section, Snowflake
 
@@ -63,7 +63,7 @@ def unwanted_category(name: str) -> str:
     except DechaffError as error:
         raise ValueError(str(error)) from None
     if category == NORMAL:
-        raise ValueError(f"{NORMAL} messages are always allowed, so they take no rule")
+        raise ValueError(phrase("normal messages are always allowed, so they take no rule"))
     return category
 
 

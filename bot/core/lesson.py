@@ -4,7 +4,7 @@ import hashlib
 import re
 from typing import NamedTuple
 
-from dechaff.core.errors import DechaffError
+from dechaff.core.errors import DechaffError, phrase
 
 NORMAL = "normal"
 MAX_LESSON_CHARACTERS = 20_000
@@ -29,6 +29,9 @@ def category_name(name: str) -> str:
     label = " ".join(name.lower().split())
     if not _CATEGORY_NAME.fullmatch(label):
         raise DechaffError(
-            f"{name[:40]!r} is no category name: use up to 32 letters, digits, spaces, - or _"
+            phrase(
+                "{name!r} is no category name: use up to 32 letters, digits, spaces, - or _",
+                name=name[:40],
+            )
         )
     return label

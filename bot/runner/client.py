@@ -8,6 +8,7 @@ import discord
 from discord.ext import commands
 
 from dechaff.cogs.places import CALL_FAILED, NO_PINGS
+from dechaff.cogs.translator import Translator
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +62,7 @@ class Client(commands.AutoShardedBot):
 
     async def publish_commands(self) -> None:
         """Commands belong to the application, so one process of a fleet publishes them."""
+        await self.tree.set_translator(Translator(self.tree))
         while 0 in (self.shard_ids or [0]):
             try:
                 await self.tree.sync()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from dechaff.core.errors import DechaffError
+from dechaff.core.errors import DechaffError, phrase
 from dechaff.core.lesson import MAX_CATEGORIES, MAX_LESSONS, NORMAL, Lesson, text_key
 from dechaff.store import guilds
 from dechaff.store.sql import put_rows, slices, stream
@@ -183,9 +183,13 @@ def check_limits(counts: dict[str, int], edits: Iterable[Edit]) -> None:
         if edit.after:
             after[edit.after.label] = after.get(edit.after.label, 0) + 1
     if sum(after.values()) > MAX_LESSONS:
-        raise DechaffError(f"A server can hold {MAX_LESSONS:,} lessons. Forget some first.")
+        raise DechaffError(
+            phrase("A server can hold {most:,} lessons. Forget some first.", most=MAX_LESSONS)
+        )
     if sum(count > 0 and label != NORMAL for label, count in after.items()) > MAX_CATEGORIES:
-        raise DechaffError(f"A server can have {MAX_CATEGORIES} categories. Merge some first.")
+        raise DechaffError(
+            phrase("A server can have {most} categories. Merge some first.", most=MAX_CATEGORIES)
+        )
 
 
 async def import_lessons(
