@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import discord
+from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.cogs.access import has_outside_readers
@@ -23,8 +24,9 @@ from dechaff.cogs.places import (
     server_language,
 )
 from dechaff.service.servers import Servers
-from dechaff.store import cases
+from dechaff.store import cases, tables
 from dechaff.store.records import CaseFile, Status
+from dechaff.store.sql import slices
 
 log = logging.getLogger(__name__)
 
@@ -89,24 +91,27 @@ class Board:
 
     async def _round(self, guild: discord.Guild, queue: set[int]) -> None:
         server, rush = await self._servers.get(guild.id), self._rushes.get(guild.id, _Rush())
-        summarised: dict[int, Channel] = {}
-        for case_id in sorted(queue):
-            queue.discard(case_id)
-            file = await self._outage.read(guild, cases.open_file, guild.id, case_id)
-            if file is None:
+
+        def log_for(source_id: int) -> Channel | None:
+            return log_channel(guild, server.rules_in(source_id).settings.log_channel)
+
+        due = sorted(queue)
+        if crowded := rush.crowded & queue:
+            sources = await self._outage.read(guild, _without_cards, crowded)
+            logs = {source: log_for(source) for source in set(sources.values())}
+            shared = {case_id: to for case_id in sources if (to := logs[sources[case_id]])}
+            rush.crowded -= crowded - shared.keys()
+            queue.difference_update(shared)
+            due = [case_id for case_id in due if case_id not in shared]
+            if shared:
+                await self._attempt(guild, shared, self._summarise(rush, shared))
+        for case_id in due:
+            if case_id in rush.crowded:  # a rush has begun during this round
                 continue
-            channel = log_channel(guild, server.rules_in(file.case.channel_id).settings.log_channel)
-            if (
-                channel
-                and case_id in rush.crowded
-                and not (file.case.card_id or file.case.appealed_by)
-            ):
-                summarised[case_id] = channel
-            else:
-                rush.crowded.discard(case_id)
+            queue.discard(case_id)
+            if file := await self._outage.read(guild, cases.open_file, guild.id, case_id):
+                channel = log_for(file.case.channel_id)
                 await self._attempt(guild, [case_id], self._show(guild, file, channel))
-        if summarised:
-            await self._attempt(guild, summarised, self._summarise(rush, summarised))
 
     async def _attempt(
         self, guild: discord.Guild, case_ids: Collection[int], call: Awaitable[Placed]
@@ -150,6 +155,8 @@ class Board:
         ):
             rush.crowded -= rush.summarised - rush.recent.keys()
             rush.summary, rush.summarised = None, set()
+        if rush.summary and rush.summarised.issuperset(due):
+            return {}
         rush.summarised.update(due)
         t = server_language(channel.guild)
         embed = discord.Embed(
@@ -165,6 +172,17 @@ class Board:
         send = summary.edit if summary else channel.send
         rush.summary = await send(embed=embed, view=view, allowed_mentions=NO_PINGS)
         return {}
+
+
+async def _without_cards(db: AsyncConnection, case_ids: Iterable[int]) -> dict[int, int]:
+    """Return the channel of each case that has no card, and no appeal that would earn it one."""
+    column, found = tables.cases.c, {}
+    query = select(column.id, column.channel_id)
+    query = query.where(column.card_id.is_(None), column.appealed_by.is_(None))
+    for some in slices(case_ids):
+        rows = await db.execute(query.where(column.id.in_(some)))
+        found.update({case_id: channel_id for case_id, channel_id in rows})
+    return found
 
 
 async def _record(

@@ -95,7 +95,8 @@ class Chores(commands.Cog, name="dechaff.chores"):
             guild = desk.bot.get_guild(guild_id)
             if guild is None or guild.unavailable or taken[guild_id] >= _CASES_A_ROUND:
                 continue
-            if case_id not in desk.enforcer.under_way:
+            awaits_card = case_id in desk.board.queues.get(guild_id, ())
+            if not (awaits_card or case_id in desk.enforcer.under_way):
                 taken[guild_id] += 1
                 desk.enforcer.take_up(guild, case_id)
 

@@ -68,9 +68,8 @@ class Outage:
     async def write(
         self, guild: discord.Guild, query: Query[P, T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        return await self.outlast(
-            guild, partial(_within, self._servers.db.write, query, *args, **kwargs)
-        )
+        transaction = partial(self._servers.write_cases, guild.id)
+        return await self.outlast(guild, partial(_within, transaction, query, *args, **kwargs))
 
     async def _tell(self, guild: discord.Guild) -> None:
         server = self._servers.loaded.get(guild.id)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from sqlalchemy import update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.core.lesson import text_key
@@ -10,7 +11,7 @@ from dechaff.core.post import Post, Standing
 from dechaff.core.reading import read
 from dechaff.core.settings import Moderation
 from dechaff.core.sketch import Sketch, sketch
-from dechaff.core.verdict import Action, Verdict
+from dechaff.core.verdict import Action, Signal, Verdict
 from dechaff.service.incidents import Incidents
 from dechaff.service.screening import Finding
 from dechaff.service.server import Server
@@ -24,7 +25,7 @@ from dechaff.store.sql import slices
 _TIMEOUT_CHECKS = {"spread", "flood", "campaign", "trap"}
 _DELETIONS_FOR_TIMEOUT = 3  # of one member in one case, however different they are
 
-Signature = tuple[Action, bool, int]  # what can change in a case as it grows
+Signature = tuple[Action, bool, tuple[Signal, ...]]  # what can change in a case as it grows
 
 
 def new_case(server: Server, post: Post, verdict: Verdict, now: float) -> Case:
@@ -71,7 +72,7 @@ def ladder_minutes(settings: Moderation, earlier_strikes: int) -> int:
 async def file_findings(servers: Servers, server: Server, findings: Sequence[Finding]) -> Work:
     """Store the findings, and return what is now due in Discord."""
     try:
-        async with servers.db.write() as db:
+        async with servers.write_cases(server.id) as db:
             batch, pace = _Batch(db, server, servers.clock()), Pace()
             await batch.begin(findings)
             for finding in findings:
@@ -90,7 +91,9 @@ class _Batch:
         self.now = now
         self.filed: dict[int, CaseMessage] = {}  # each message's latest row
         self.joinable: dict[int, Case | None] = {}
-        self.opened: dict[int, Signature] = {}
+        self.opened: set[int] = set()
+        self.stored: dict[int, Signature] = {}
+        self.deleted: dict[int, Counter[int]] = {}  # by case and author
         self.changed: dict[tuple[int, int], CaseMessage] = {}
         self.bursting: set[tuple[int, int]] = set()  # by case and author
 
@@ -102,6 +105,12 @@ class _Batch:
                 self.db, self.server.id, tables.messages.c.id.in_(some)
             )
             self.filed.update((row.id, row) for row in rows)
+        sprees = (
+            self.server.incidents.case_of_author(finding.post, finding.verdict)
+            for finding in findings
+            if finding.post.id not in self.filed
+        )
+        await self._claim(set(filter(None, sprees)))  # in one statement: a raid has hundreds
 
     async def file(self, finding: Finding) -> None:
         post, verdict = finding.post, finding.verdict
@@ -115,8 +124,10 @@ class _Batch:
             if is_repeat and all(earlier.id in self.filed for earlier in finding.earlier):
                 return  # a moderator has ruled on it
             case = new_case(self.server, post, verdict, self.now)
+            case.enforced = self._condemns(post, verdict)
             await cases.add(self.db, case)
-            self.joinable[case.id], self.opened[case.id] = case, _signature(case)
+            self.joinable[case.id], self.stored[case.id] = case, _signature(case)
+            self.opened.add(case.id)
         checks = {signal.check: signal for signal in (*case.signals, *verdict.signals)}
         case.action, case.signals = max(case.action, verdict.action), list(checks.values())
         incidents = self.server.incidents
@@ -148,15 +159,20 @@ class _Batch:
 
     async def _if_open(self, case_id: int) -> Case | None:
         if case_id not in self.joinable:
-            still_open = (
-                tables.cases.c.status == Status.OPEN,
-                tables.cases.c.expires_at.is_not(None),
-            )
-            claimed = await cases.claim(self.db, self.server.id, case_id, *still_open)
-            self.joinable[case_id] = (
-                await cases.get(self.db, self.server.id, case_id) if claimed else None
-            )
+            await self._claim({case_id})
         return self.joinable[case_id]
+
+    async def _claim(self, case_ids: set[int]) -> None:
+        """Lock and load those that are still open, and mark their cards as due."""
+        self.joinable |= dict.fromkeys(case_ids)
+        column = tables.cases.c
+        claim = update(tables.cases).values(card_due=True).returning(tables.cases)
+        claim = claim.where(column.guild_id + 0 == self.server.id, column.status == Status.OPEN)
+        claim = claim.where(column.expires_at.is_not(None))
+        for some in slices(case_ids):
+            for row in (await self.db.execute(claim.where(column.id.in_(some)))).mappings():
+                case = self.joinable[row["id"]] = Case(**row)
+                self.stored[case.id] = _signature(case)
 
     async def _include(self, case: Case, post: Post, verdict: Verdict, *, is_latest: bool) -> None:
         row = self.filed.get(post.id)
@@ -188,7 +204,7 @@ class _Batch:
         await cases.put_messages(self.db, self.changed.values())
         touched = [case for case in self.joinable.values() if case]
         for case in touched:
-            if self.opened.get(case.id) != _signature(case):
+            if self.stored[case.id] != _signature(case):
                 await cases.change(
                     self.db,
                     [case.id],
@@ -198,57 +214,59 @@ class _Batch:
                 )
         condemned = [row for row in self.changed.values() if row.due]
         punished = self.bursting | {(row.case_id, row.author_id) for row in condemned}
-        penalties = [
-            penalty
-            for case in touched
-            for penalty in await self._penalties(
-                case, {user for of, user in punished if of == case.id}
-            )
-        ]
+        penalties = await self._penalties(punished) if punished else []
         await cases.put_penalties(self.db, penalties)
-        return Work(
-            {case.id for case in touched},
-            condemned,
-            [penalty for penalty in penalties if penalty.due],
-        )
+        due = [penalty for penalty in penalties if penalty.due]
+        return Work({case.id for case in touched}, condemned, due)
 
-    async def _penalties(self, case: Case, user_ids: set[int]) -> list[Penalty]:
-        """Give each author one strike for the case, and at most one timeout."""
-        if not user_ids:
-            return []
-        guild_id, settings = self.server.id, self.server.rules_in(case.channel_id).settings
-        held: dict[int, Penalty] = {}
-        if case.id in self.opened:
-            deleted = Counter(
-                row.author_id
-                for row in self.changed.values()
-                if row.case_id == case.id and row.condemned
-            )
-        else:
+    async def _penalties(self, punished: set[tuple[int, int]]) -> list[Penalty]:
+        """Give each author one strike for a case, and at most one timeout."""
+        guild_id = self.server.id
+        held: dict[tuple[int, int], Penalty] = {}
+        for some in slices({case_id for case_id, _ in punished} - self.opened):
             found = await cases.find_penalties(
-                self.db, guild_id, tables.penalties.c.case_id == case.id
+                self.db, guild_id, tables.penalties.c.case_id.in_(some)
             )
-            held = {penalty.user_id: penalty for penalty in found}
-            deleted = await cases.condemned_by_author(self.db, case.id)
-        strikes = await cases.strikes(self.db, guild_id, user_ids, self.now, besides=case.id)
+            held |= {(penalty.case_id, penalty.user_id): penalty for penalty in found}
+        strikes: Counter[int] = Counter()
+        for some in slices({user_id for _, user_id in punished - held.keys()}):
+            strikes.update(await cases.strikes(self.db, guild_id, some, self.now))
         changed = []
-        for user_id in user_ids:
-            penalty = held.get(user_id) or Penalty(
-                case_id=case.id,
-                user_id=user_id,
-                strike_until=self.now + settings.strike_days * DAY,
-                automatic=True,
-            )
-            minutes = ladder_minutes(settings, strikes.get(user_id, 0))
-            if (case.id, user_id) in self.bursting or deleted[user_id] >= _DELETIONS_FOR_TIMEOUT:
-                minutes = max(minutes, settings.burst_timeout_minutes)
-            if minutes and penalty.timeout_wanted is None:
-                penalty.timeout_wanted, penalty.due = self.now + minutes * 60, True
-            elif user_id in held:
+        for key in sorted(punished):
+            (case_id, user_id), penalty, minutes = key, held.get(key), 0
+            if penalty and penalty.timeout_wanted is not None:
                 continue
-            changed.append(penalty)
+            case = self.joinable[case_id]
+            assert case is not None  # only open cases take posts
+            settings = self.server.rules_in(case.channel_id).settings
+            if penalty is None:
+                until = self.now + settings.strike_days * DAY
+                penalty = Penalty(
+                    case_id=case_id, user_id=user_id, strike_until=until, automatic=True
+                )
+                minutes = ladder_minutes(settings, strikes[user_id])
+                strikes[user_id] += 1
+            if key in self.bursting or await self._deletions(*key) >= _DELETIONS_FOR_TIMEOUT:
+                minutes = max(minutes, settings.burst_timeout_minutes)
+            if minutes:
+                penalty.timeout_wanted, penalty.due = self.now + minutes * 60, True
+            if minutes or key not in held:
+                changed.append(penalty)
         return changed
+
+    async def _deletions(self, case_id: int, user_id: int) -> int:
+        if case_id not in self.deleted:
+            self.deleted[case_id] = (
+                Counter(
+                    row.author_id
+                    for row in self.changed.values()
+                    if row.case_id == case_id and row.condemned
+                )
+                if case_id in self.opened
+                else await cases.condemned_by_author(self.db, case_id)
+            )
+        return self.deleted[case_id][user_id]
 
 
 def _signature(case: Case) -> Signature:
-    return case.action, case.enforced, len(case.signals)
+    return case.action, case.enforced, tuple(case.signals)

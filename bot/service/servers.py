@@ -1,7 +1,11 @@
 """Loads each server's model and settings on demand, and keeps them in step with the store."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from contextlib import asynccontextmanager
+from weakref import WeakValueDictionary
+
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.config import Config
 from dechaff.core.detector import Detector
@@ -35,6 +39,7 @@ class Servers:
         self.screened_and_stored = 0
         self.loaded: dict[int, Server] = {}
         self._loading: dict[int, asyncio.Task[None]] = {}
+        self._writing: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._loads = asyncio.Semaphore(4)
         self._refits = asyncio.Semaphore(1)  # each thread takes a share of the event loop's time
 
@@ -42,6 +47,13 @@ class Servers:
     def screened(self) -> int:
         """Posts since the start."""
         return self.screened_and_stored + sum(one.screened.total() for one in self.loaded.values())
+
+    @asynccontextmanager
+    async def write_cases(self, guild_id: int) -> AsyncIterator[AsyncConnection]:
+        """One at a time for a server, since two that lock many cases deadlock on PostgreSQL."""
+        turn = self._writing.setdefault(guild_id, asyncio.Lock())
+        async with turn, self.db.write() as db:
+            yield db
 
     async def get(self, guild_id: int) -> Server:
         while (server := self.loaded.get(guild_id)) is None:

@@ -14,12 +14,14 @@ import shutil
 import sys
 import time
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dechaff.store.migrations import VERSION_TABLE, known_revisions
 from tests.loopback import Discord, Process
 from tests.loopback.interactions import slash
+from tests.loopback.rest import NONCE_SECONDS
 from tests.process.scene import configure, hijack, is_finished, query, spam
 
 ROOT = Path(__file__).parents[2]
@@ -31,7 +33,7 @@ def upgrade():
         with op.batch_alter_table(table, recreate="always"):
             pass
 """
-WORK_SECONDS = 1.5
+MOST_CALLS = 80
 
 
 class Trial:
@@ -46,23 +48,33 @@ class Trial:
         shutil.copytree(ROOT / "cogs", folder / "dechaff" / "cogs")
 
     async def kill_at_work(self):
-        """Half die at a random time, and half between a call's effect and its answer."""
+        """Die at a random call to Discord: before its answer, or up to 30 ms after.
+
+        Counting calls rather than seconds spreads the kills alike on a slow machine.
+        """
+        calls, delay = self.chance.randint(1, MOST_CALLS), self.chance.uniform(-0.03, 0.03)
         async with Process.bot(self.discord, self.folder) as bot:
+            last = len(self.discord.calls) + calls
+
+            def on_call(_call):
+                if len(self.discord.calls) >= last:
+                    loop = asyncio.get_running_loop()
+                    bot.kill() if delay < 0 else loop.call_later(delay, bot.kill)
+
+            self.discord.on_call = on_call
             busy = asyncio.create_task(self.keep_busy())
-            await asyncio.sleep(self.chance.uniform(0, WORK_SECONDS))
-            if self.chance.random() < 0.5:
-                self.discord.on_call = lambda _call: bot.kill()
-                await bot.exit_code()
+            await bot.exit_code()
             busy.cancel()
         self.discord.on_call = None
         self.seen["kills at work"] += 1
         self.broken["errors logged"] += bot.output.count(" ERROR ")
 
     async def keep_busy(self):
-        chance = self.chance
+        chance, cases = self.chance, Counter()
         while True:
             guild, kind = chance.choice(self.guilds), chance.random()
-            if kind < 0.3:
+            cases[guild] += kind >= 0.45
+            if kind < 0.3 or cases[guild] > 8:  # more would be a rush, which shares one card
                 text = f"lesson {chance.randrange(16**12):x}"
                 self.lessons[text] = slash(guild, "dechaff teach", text=text, category="spam")
             elif kind < 0.45:
@@ -130,17 +142,23 @@ class Trial:
         async with Process.bot(self.discord, self.folder) as bot:
             await bot.until(lambda: is_finished(self.folder))
             await bot.idle()
-        cards = [card.text for guild in self.guilds for card in guild.cards]
-        shown = Counter(int(id) for card in cards for id in re.findall(r"\nCase (\d+)$", card))
+        cards, shown = [card for guild in self.guilds for card in guild.cards], {}
+        for card in cards:
+            for id in re.findall(r"\nCase (\d+)$", card.text):
+                shown.setdefault(int(id), []).append(card.sent_at)
         cases = [id for (id,) in query(self.folder, "SELECT id FROM dechaff_cases")]
         filed = [id for (id,) in query(self.folder, "SELECT id FROM dechaff_messages")]
         members = [member for guild in self.guilds for member in guild.members.values()]
         posts = [one for one in self.discord.messages.values() if one.author is not one.guild.me]
         self.seen["cases"] = len(cases)
         self.seen["adverts not yet recorded at a kill, and so left up"] = len(posts) - len(filed)
-        self.broken["cases without a card"] = sum(shown[id] == 0 for id in cases)
-        self.broken["cases with two cards"] = sum(shown[id] > 1 for id in cases)
-        self.broken["cards out of date"] = sum("Still working" in card for card in cards)
+        self.broken["cases without a card"] = sum(id not in shown for id in cases)
+        gaps = [later - first for times in shown.values() for first, later in pairwise(times)]
+        self.seen["second cards once Discord had forgotten the first's nonce"] = sum(
+            gap > NONCE_SECONDS for gap in gaps
+        )
+        self.broken["other second cards"] = sum(gap <= NONCE_SECONDS for gap in gaps)
+        self.broken["cards out of date"] = sum("Still working" in card.text for card in cards)
         messages = self.discord.messages
         self.broken["recorded and left up"] = sum(not messages[id].deleted_at for id in filed)
         self.broken["timed out twice"] = sum(len(member.timeouts) > 1 for member in members)

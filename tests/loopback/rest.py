@@ -6,7 +6,7 @@ from tests.loopback.world import BOT_ID, DAY, Message, seconds
 
 _MANAGE_MESSAGES, _MODERATE_MEMBERS = 1 << 13, 1 << 40
 _MESSAGE_CONTENT_FLAG = 1 << 19
-_NONCE_SECONDS = 120  # "a few minutes"
+NONCE_SECONDS = 120  # "a few minutes"
 _SHOWN = ("content", "embeds", "components", "flags")
 
 ROUTES = {
@@ -82,7 +82,7 @@ class Rest:
         if len(body.get("content") or "") > 2000 or len(str(nonce[1])) > 25:
             raise Refused(400, 50035)
         earlier = self._nonces.get(nonce) if body.get("enforce_nonce") else None
-        if not earlier or time.perf_counter() - earlier.sent_at > _NONCE_SECONDS:
+        if not earlier or time.perf_counter() - earlier.sent_at > NONCE_SECONDS:
             self._nonces[nonce] = guild.post(guild.me, channel=channel, **_shown(body))
             guild.sent.append(self._nonces[nonce])
         return self._nonces[nonce].json()
