@@ -12,7 +12,7 @@ from dechaff.cogs.inert import inert
 from dechaff.cogs.places import CALL_FAILED, NO_PINGS
 from dechaff.locales import translator
 from dechaff.service import referrals
-from dechaff.store.records import CaseFile
+from dechaff.store.records import CaseFile, Status
 
 _MAX_REASON = 500
 
@@ -23,6 +23,8 @@ async def _own_case(interaction: discord.Interaction, guild_id: str) -> CaseFile
     file = await referrals.appealable(servers, int(guild_id), interaction.user.id)
     if file is None:
         raise Refusal(t("No message of yours is removed."))
+    if file.case.appealed_by and file.case.status != Status.OPEN:
+        raise Refusal(t("The moderators looked again after your appeal. It stays removed."))
     if file.case.appealed_by:
         raise Refusal(t("This case has already been appealed, and the moderators have been told."))
     return file
@@ -33,7 +35,7 @@ async def show_removed(interaction: discord.Interaction, guild_id: str) -> None:
     t = translator(interaction.locale.value)
     async with answering_errors(interaction):
         file = await _own_case(interaction, guild_id)
-        own = next(message for message in file.messages if message.author_id == interaction.user.id)
+        own = next(m for m in file.messages if m.author_id == interaction.user.id and not m.present)
         heading = t(
             "This message of yours in {channel} was removed:", channel=f"<#{own.channel_id}>"
         )
@@ -71,15 +73,15 @@ async def record_appeal(interaction: discord.Interaction, guild_id: str, reason:
     t, desk = translator(interaction.locale.value), Desk.of(interaction.client)
     async with answering_errors(interaction):
         file = await _own_case(interaction, guild_id)
-        is_first = await referrals.appeal(
-            desk.servers, file, interaction.user.id, reason[:_MAX_REASON]
+        case_id = await referrals.appeal(
+            desk.servers, file.case, interaction.user.id, reason[:_MAX_REASON]
         )
-        if is_first and file.case.card_id and file.case.card_channel_id:
+        if case_id == file.case.id and file.case.card_id and file.case.card_channel_id:
             # The new card takes its place. Left behind, it would escape expiry and erasure.
             home = interaction.client.get_partial_messageable(file.case.card_channel_id)
             with suppress(*CALL_FAILED):
                 await home.get_partial_message(file.case.card_id).delete()
         # Direct messages reach shard 0. Another shard's process finds the card due by itself.
         if guild := interaction.client.get_guild(int(guild_id)):
-            desk.board.refresh(guild, [file.case.id])
+            desk.board.refresh(guild, {file.case.id, case_id or file.case.id})
         await whisper(interaction, t("Your appeal has gone to the moderators."))

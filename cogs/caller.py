@@ -2,7 +2,7 @@
 
 import functools
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -74,14 +74,14 @@ class Caller:
         *,
         embed: discord.Embed | None = None,
         view: discord.ui.View | None = None,
-        file: discord.File | None = None,
+        files: Sequence[discord.File] = (),
     ) -> None:
         """Answer privately. A control on a private reply replaces that reply."""
         await self.interaction.edit_original_response(
             content=content,
             embed=embed,
             view=view,
-            attachments=[file] if file else [],
+            attachments=files,
             allowed_mentions=NO_PINGS,
         )
 

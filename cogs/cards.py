@@ -8,11 +8,12 @@ import discord
 
 from dechaff.cogs import wording
 from dechaff.cogs.controls import button
-from dechaff.cogs.failures import REASONS
+from dechaff.cogs.failures import REASONS, RETRYING
 from dechaff.cogs.inert import inert, inert_line
 from dechaff.core.lesson import NORMAL
 from dechaff.core.verdict import Action
 from dechaff.locales import Translate
+from dechaff.service.marking import distinct
 from dechaff.store.records import CaseFile, CaseMessage, Status
 
 _TEXTS_SHOWN = 3
@@ -68,15 +69,31 @@ def card_buttons(
         ]
     else:
         first = [button(t("Undo"), "reopen", *here, file.case.status, row=0)]
+    if file.case.status == Status.CONFIRMED:
+        first.append(button(t("Change category"), "categories", *here, row=1))
     first.append(button(t("Why?"), "why", *here, row=0))
     if file.case.status != Status.OVERTURNED:
         first += [
             button(t("Time out"), "durations", *here, row=2),
             button(t("Ban"), "ask_ban", *here, row=2),
         ]
+    if len(file.author_ids) > 1:
+        first.append(button(t("Pick one member"), "members", *here, row=1))
+    if any(penalty.banned for penalty in file.penalties):
+        first.append(button(t("Unban"), "unban", *here, row=2))
     if hidden or _is_abridged(file):
         first.append(button(t("Show text"), "text", *here, row=2))
-    return first
+    if removed_pictures(file):
+        first.append(button(t("Show pictures"), "pictures", *here, row=2))
+    return first + retry_button(t, file, position)
+
+
+def retry_button(t: Translate, file: CaseFile, position: int | str) -> list[discord.ui.Button[Any]]:
+    """For when a moderator has mended what the card complains of."""
+    errors = {m.error for m in file.messages} | {penalty.error for penalty in file.penalties}
+    if errors <= {"", RETRYING, "administrator", "left"}:
+        return []
+    return [button(t("Try again"), "retry", file.case.id, position, row=1)]
 
 
 def outcome(t: Translate, file: CaseFile, *, hidden: bool = False) -> list[str]:
@@ -115,32 +132,36 @@ def outcome(t: Translate, file: CaseFile, *, hidden: bool = False) -> list[str]:
     return lines + _sanctions(t, file)
 
 
-def distinct(file: CaseFile) -> list[CaseMessage]:
-    found: dict[str, CaseMessage] = {}
-    for message in file.messages:
-        found.setdefault(message.key, message)
-    return list(found.values())
+def removed_pictures(file: CaseFile) -> list[CaseMessage]:
+    """Return the messages whose pictures can now be seen only through the bot."""
+    return [
+        message
+        for message in file.messages
+        if not message.present and any(each.is_picture for each in message.attachments)
+    ]
 
 
 def _is_abridged(file: CaseFile) -> bool:
     texts = distinct(file)
-    return len(texts) > 1 or len(texts[0].text) > 500
+    return len(texts) > 1 or inert(texts[0].text, 500).endswith("…")
 
 
 def _headline(t: Translate, file: CaseFile) -> tuple[str, int]:
     case = file.case
     if case.status == Status.OVERTURNED:
         return t("Not spam"), _GREEN
-    if case.appealed_by:
-        return t("Appealed"), _AMBER
     if case.status != Status.OPEN:
         return (t("Confirmed") if case.status == Status.CONFIRMED else t("Removed")), _GREY
+    if case.appealed_by:
+        return t("Appealed"), _AMBER
     if case.action == Action.DELETE and not case.enforced:
         return t("Would delete"), _AMBER
     if case.action == Action.DELETE:
         stuck = file.messages and all(message.present for message in file.messages)
         return (t("Not deleted") if stuck else t("Deleted")), _RED
-    return (t("Reported") if case.reported_by else t("Flagged")), _AMBER
+    if case.reported_by:
+        return t("Reported"), _AMBER
+    return (t("Flagged") if case.action else t("Reopened")), _AMBER
 
 
 def _texts(t: Translate, file: CaseFile) -> str:
@@ -194,6 +215,8 @@ def _ruling(t: Translate, file: CaseFile) -> list[str]:
         return [t("Removed without teaching by {moderator}.", moderator=moderator)]
     if file.case.status == Status.OVERTURNED:
         return [t("Ruled not spam by {moderator}.", moderator=moderator)]
+    if file.case.resolved_by:
+        return [t("Removed by {moderator} before the appeal.", moderator=moderator)]
     return []
 
 

@@ -1,14 +1,18 @@
 """The buttons that rule on a case, and those that follow from a ruling."""
 
+import asyncio
+from functools import partial
 from typing import Any
 
 import discord
 
-from dechaff.cogs import wording
+from dechaff.cogs import access, wording
 from dechaff.cogs.buttons import pressed
 from dechaff.cogs.caller import Caller, Need, Refusal, attended
-from dechaff.cogs.cards import outcome
+from dechaff.cogs.cards import outcome, retry_button
 from dechaff.cogs.controls import button, picker, view_of
+from dechaff.cogs.places import find_member
+from dechaff.core import policy
 from dechaff.core.lesson import NORMAL, category_name
 from dechaff.core.post import Post, Standing
 from dechaff.core.reading import read
@@ -19,6 +23,8 @@ from dechaff.service import review
 from dechaff.service.review import Ruling
 from dechaff.store import cases
 from dechaff.store.records import CaseFile, Status
+
+_MAX_LOOKUPS = 20  # more authors than this in one case are a raid
 
 
 async def open_case(caller: Caller, case_id: int | str) -> CaseFile:
@@ -38,50 +44,96 @@ async def carried_out(caller: Caller, file: CaseFile) -> CaseFile:
     return await open_case(caller, file.case.id)
 
 
-def onward(t: Translate, position: str) -> list[discord.ui.Button[Any]]:
-    return (
-        [button(t("Next case"), "queue", position, style=discord.ButtonStyle.primary)]
-        if position
-        else []
-    )
+def onward(t: Translate, position: str, label: str = "") -> list[discord.ui.Button[Any]]:
+    """Return to the queue, if that is where the case was shown."""
+    go = button(label or t("Next case"), "queue", position, style=discord.ButtonStyle.primary)
+    return [go] if position else []
+
+
+def back(t: Translate, position: str) -> list[discord.ui.Button[Any]]:
+    """A case that is still open keeps its place in the queue."""
+    return onward(t, position, t("Back"))
+
+
+def dealt_with(t: Translate, file: CaseFile) -> str:
+    if file.case.status == Status.OPEN:
+        return t("That ruling no longer stands.")
+    moderator = f"<@{file.case.resolved_by}>"
+    return t("{moderator} has already dealt with this case.", moderator=moderator)
 
 
 async def rule(
-    caller: Caller, file: CaseFile, status: Status, label: str, position: str = ""
+    caller: Caller,
+    file: CaseFile,
+    status: Status,
+    label: str,
+    position: str = "",
+    standing: Status = Status.OPEN,
 ) -> None:
     t = caller.t
     pictures = await _fingerprints(caller, file) if status == Status.CONFIRMED else ()
-    ruling = await review.resolve(caller.servers, file, status, label, caller.member.id, pictures)
+    spared = await _staff_among(caller, file) if status != Status.OVERTURNED else ()
+    ruling = await review.resolve(
+        caller.servers,
+        file,
+        status,
+        label,
+        caller.member.id,
+        pictures,
+        standing=standing,
+        spared=spared,
+    )
     if ruling is None:
-        first = (await open_case(caller, file.case.id)).case.resolved_by
-        text = t("{moderator} has already dealt with this case.", moderator=f"<@{first}>")
+        text = dealt_with(t, await open_case(caller, file.case.id))
         await caller.reply(text, view=view_of(*onward(t, position)))
         return
     timed_out = any(penalty.timeout_given for penalty in file.penalties)
     file = await carried_out(caller, file)
     lines = outcome(t, file)
-    here = (file.case.id, position)
-    buttons = [*onward(t, position), button(t("Undo"), "reopen", *here, status)]
-    if status == Status.OVERTURNED and file.penalties:
-        lifted = timed_out and not any(penalty.timeout_given for penalty in file.penalties)
-        lines.append(
-            t("The strike is cleared and the timeout lifted.")
-            if lifted
-            else t("The strike is cleared.")
-        )
+    if status == Status.OVERTURNED:
+        lines += _reprieve_lines(t, file, timed_out)
     lines += _lesson_lines(caller, ruling, status, label)
+    buttons = await _follow_ups(caller, file, position, pictures)
     if ruling.held_back:
-        buttons.append(button(t("Teach anyway"), "teach_case", *here))
-    if status == Status.CONFIRMED and (copies := await _copies(caller, file, pictures)):
-        buttons.append(
-            button(
-                t("Remove {count} recent copies", count=len(copies)),
-                "copies",
-                *here,
-                style=discord.ButtonStyle.danger,
-            )
-        )
+        buttons.append(button(t("Teach anyway"), "teach_case", file.case.id, position))
     await caller.reply("\n".join(lines), view=view_of(*buttons))
+
+
+async def _follow_ups(
+    caller: Caller, file: CaseFile, position: str, pictures: tuple[bytes, ...]
+) -> list[discord.ui.Button[Any]]:
+    t, here = caller.t, (file.case.id, position)
+    buttons = [*onward(t, position), button(t("Undo"), "reopen", *here, file.case.status)]
+    if file.case.status == Status.CONFIRMED:
+        buttons.append(button(t("Change category"), "categories", *here))
+        if copies := await _copies(caller, file, pictures):
+            label = t("Remove recent copies ({count})", count=len(copies))
+            buttons.append(button(label, "copies", *here, style=discord.ButtonStyle.danger))
+    return buttons + retry_button(t, file, position)
+
+
+async def _staff_among(caller: Caller, file: CaseFile) -> list[int]:
+    """Or any moderator could time out another, by marking their messages up the ladder."""
+    if caller.server.rules_in(file.case.channel_id).settings.mode != "enforce":
+        return []
+    punished = {penalty.user_id for penalty in file.penalties if penalty.automatic}
+    asked = [user_id for user_id in file.author_ids if user_id not in punished][:_MAX_LOOKUPS]
+    members = await asyncio.gather(*(find_member(caller.guild, user_id) for user_id in asked))
+    settings = caller.server.rules().settings
+    return [member.id for member in members if member and access.is_moderator(member, settings)]
+
+
+def _reprieve_lines(t: Translate, file: CaseFile, timed_out: bool) -> list[str]:
+    lines = []
+    if timed_out and not any(penalty.timeout_given for penalty in file.penalties):
+        lines.append(t("The strike is cleared and the timeout lifted."))
+    elif any(penalty.strike_until for penalty in file.penalties):
+        lines.append(t("The strike is cleared."))
+    if any(signal.check in ("blocked_link", "trap") for signal in file.case.signals):
+        lines.append(
+            t("⚠ A block list or trap channel still applies. `/dechaff unset` changes those.")
+        )
+    return lines
 
 
 def _lesson_lines(caller: Caller, ruling: Ruling, status: Status, label: str) -> list[str]:
@@ -92,7 +144,7 @@ def _lesson_lines(caller: Caller, ruling: Ruling, status: Status, label: str) ->
         lines += [t("⚠ Not learned yet."), *wording.cautions(t, ruling.held_back)]
     if ruling.fingerprints:
         lines.append(
-            t("The same message will be allowed from now on.")
+            t("The same message is allowed until its fingerprint expires.")
             if label == NORMAL
             else t("Its copies will get the same treatment until the fingerprint expires.")
         )
@@ -131,12 +183,15 @@ async def _fingerprints(caller: Caller, file: CaseFile) -> tuple[bytes, ...]:
 
 async def _copies(caller: Caller, file: CaseFile, pictures: tuple[bytes, ...]) -> list[Post]:
     server, filed = caller.server, {message.id for message in file.messages}
-    first = file.messages[0]
+    first, category = file.messages[0], file.case.label or file.case.category
     outline = sketch(read(first.text, server.rules_in(first.channel_id).links))
     found = [
         post
         for post in server.detector.bursts.copies_of(outline, pictures)
-        if post.id not in filed and post.standing != Standing.MODERATOR
+        if post.id not in filed
+        and post.standing != Standing.MODERATOR
+        and not server.detector.known.approves(post.text)
+        and policy.strongest_action(server.rules_in(post.channel_id).settings, category)
     ]
     async with caller.servers.db.read() as db:
         gone = await cases.removed_ids(db, server.id, [post.id for post in found])
@@ -149,6 +204,13 @@ async def _copies(caller: Caller, file: CaseFile, pictures: tuple[bytes, ...]) -
 async def confirm(caller: Caller, case_id: str, position: str, label: str = "") -> None:
     file = await open_case(caller, case_id)
     await rule(caller, file, Status.CONFIRMED, category_name(label or file.case.category), position)
+
+
+@pressed("recategorise")
+@attended(Need.MODERATOR)
+async def recategorise(caller: Caller, case_id: str, position: str, label: str) -> None:
+    file = await open_case(caller, case_id)
+    await rule(caller, file, Status.CONFIRMED, category_name(label), position, Status.CONFIRMED)
 
 
 @pressed("overturn")
@@ -170,11 +232,12 @@ async def choose_category(caller: Caller, case_id: str, position: str) -> None:
     t, file = caller.t, await open_case(caller, case_id)
     names = dict.fromkeys([file.case.category, *caller.server.detector.model.categories])
     options = [(wording.category(t, name), name) for name in names if name != NORMAL]
+    verb, leave = (
+        ("recategorise", onward) if file.case.status == Status.CONFIRMED else ("confirm", back)
+    )
     await caller.reply(
         t("Confirm it as which category?"),
-        view=view_of(
-            picker(t("Category"), options, "confirm", case_id, position), *onward(t, position)
-        ),
+        view=view_of(picker(t("Category"), options, verb, case_id, position), *leave(t, position)),
     )
 
 
@@ -182,13 +245,24 @@ async def choose_category(caller: Caller, case_id: str, position: str) -> None:
 @attended(Need.MODERATOR)
 async def undo(caller: Caller, case_id: str, position: str, status: str) -> None:
     t, file = caller.t, await open_case(caller, case_id)
-    if not await review.reopen(caller.servers, file, Status(status), caller.member.id):
+    pictures_of = partial(_fingerprints, caller)
+    if not await review.reopen(caller.servers, file, Status(status), caller.member.id, pictures_of):
         raise Refusal(t("That ruling no longer stands."))
     lines = [
         t("Undone, with its lesson and fingerprints. The case is open again."),
         *outcome(t, await carried_out(caller, file)),
     ]
-    await caller.reply("\n".join(lines), view=view_of(*onward(t, position)))
+    await caller.reply("\n".join(lines), view=view_of(*back(t, position)))
+
+
+@pressed("retry")
+@attended(Need.MODERATOR)
+async def try_again(caller: Caller, case_id: str, position: str) -> None:
+    t, file = caller.t, await open_case(caller, case_id)
+    await review.retry(caller.servers, file.case, caller.member.id)
+    file = await carried_out(caller, file)
+    buttons = [*back(t, position), *retry_button(t, file, position)]
+    await caller.reply("\n".join(outcome(t, file)), view=view_of(*buttons))
 
 
 @pressed("teach_case")
@@ -199,9 +273,7 @@ async def teach_anyway(caller: Caller, case_id: str, position: str) -> None:
         raise Refusal(t("That ruling no longer stands."))
     await caller.reply(
         t("Learned as **{category}**.", category=wording.category(t, file.case.label or NORMAL)),
-        view=view_of(
-            *onward(t, position), button(t("Undo"), "reopen", case_id, position, file.case.status)
-        ),
+        view=view_of(*await _follow_ups(caller, file, position, await _fingerprints(caller, file))),
     )
 
 

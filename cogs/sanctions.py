@@ -10,10 +10,10 @@ from dechaff.cogs.caller import Caller, Need, Refusal, attended
 from dechaff.cogs.cards import outcome
 from dechaff.cogs.controls import button, picker, view_of
 from dechaff.cogs.places import CALL_FAILED, find_member, server_language
-from dechaff.cogs.rulings import carried_out, onward, open_case
+from dechaff.cogs.rulings import back, carried_out, dealt_with, open_case
 from dechaff.locales import N_
 from dechaff.service import sanctions
-from dechaff.store.records import CaseFile
+from dechaff.store.records import CaseFile, Status
 
 _DURATIONS = {10: N_("10 minutes"), 60: N_("1 hour"), 1440: N_("1 day"), 10080: N_("1 week")}
 
@@ -53,6 +53,12 @@ async def _within_reach(caller: Caller, file: CaseFile) -> list[int]:
     return reach
 
 
+def _refuse_if_cleared(caller: Caller, file: CaseFile) -> None:
+    """The question may have sat on one moderator's screen while another ruled."""
+    if file.case.status == Status.OVERTURNED:
+        raise Refusal(dealt_with(caller.t, file))
+
+
 def _authors(file: CaseFile) -> str:
     return wording.listed([f"<@{user_id}>" for user_id in file.author_ids], 20)
 
@@ -62,10 +68,12 @@ def _authors(file: CaseFile) -> str:
 async def choose_duration(caller: Caller, case_id: str, position: str) -> None:
     t, file = caller.t, await _case_to_time_out(caller, case_id)
     options = [(t(name), str(minutes)) for minutes, name in _DURATIONS.items()]
+    if any(penalty.timeout_given for penalty in file.penalties):
+        options.append((t("Lift the timeout"), "0"))
     await caller.reply(
         t("Time out {members} for how long?", members=_authors(file)),
         view=view_of(
-            picker(t("Duration"), options, "timeout", case_id, position), *onward(t, position)
+            picker(t("Duration"), options, "timeout", case_id, position), *back(t, position)
         ),
     )
 
@@ -74,11 +82,13 @@ async def choose_duration(caller: Caller, case_id: str, position: str) -> None:
 @attended(Need.MODERATOR)
 async def time_out(caller: Caller, case_id: str, position: str, minutes: str) -> None:
     t, file = caller.t, await _case_to_time_out(caller, case_id)
+    if int(minutes):
+        _refuse_if_cleared(caller, file)
     await sanctions.time_out(
         caller.servers, file.case, await _within_reach(caller, file), int(minutes), caller.member.id
     )
     file = await carried_out(caller, file)
-    lines, buttons = outcome(t, file), onward(t, position)
+    lines, buttons = outcome(t, file), back(t, position)
     if int(minutes):
         buttons.append(button(t("Undo"), "timeout", case_id, position, 0))
     elif not any(penalty.timeout_given for penalty in file.penalties):
@@ -101,7 +111,7 @@ async def ask_ban(caller: Caller, case_id: str, position: str) -> None:
     )
     await caller.reply(
         t("Ban {members}? Their other messages stay.", members=_authors(file)),
-        view=view_of(confirm, *onward(t, position)),
+        view=view_of(confirm, *back(t, position)),
     )
 
 
@@ -109,6 +119,7 @@ async def ask_ban(caller: Caller, case_id: str, position: str) -> None:
 @attended(Need.MODERATOR)
 async def ban(caller: Caller, case_id: str, position: str, count: str) -> None:
     t, file = caller.t, await _case_to_ban(caller, case_id)
+    _refuse_if_cleared(caller, file)
     if len(file.author_ids) != int(count):
         raise Refusal(
             t(
@@ -124,7 +135,7 @@ async def ban(caller: Caller, case_id: str, position: str, count: str) -> None:
         )
     await caller.reply(
         "\n".join(lines),
-        view=view_of(*onward(t, position), button(t("Undo"), "unban", case_id, position)),
+        view=view_of(*back(t, position), button(t("Undo"), "unban", case_id, position)),
     )
 
 
@@ -136,7 +147,7 @@ async def unban(caller: Caller, case_id: str, position: str) -> None:
     done = await _set_bans(caller, file, banned, banned=False)
     await caller.reply(
         t("Unbanned: {count}. They need a new invite.", count=done),
-        view=view_of(*onward(t, position)),
+        view=view_of(*back(t, position)),
     )
 
 

@@ -49,6 +49,6 @@ async def reply_with_files(
     caller: Caller, text: str, files: Sequence[discord.File], view: discord.ui.View | None = None
 ) -> None:
     """One a message, since Discord also limits the size of a whole request."""
-    await caller.reply(text, file=files[0] if files else None, view=view)
+    await caller.reply(text, files=files[:1], view=view)
     for file in files[1:]:
         await caller.interaction.followup.send(file=file, ephemeral=True, allowed_mentions=NO_PINGS)

@@ -2,26 +2,29 @@
 
 import io
 from collections.abc import Sequence
+from pathlib import PurePath
 
 import discord
 
 from dechaff.cogs import wording
 from dechaff.cogs.buttons import pressed
-from dechaff.cogs.caller import Caller, Need, attended
-from dechaff.cogs.cards import distinct
+from dechaff.cogs.caller import Caller, Need, Refusal, attended
+from dechaff.cogs.cards import removed_pictures
 from dechaff.cogs.controls import view_of
 from dechaff.cogs.inert import inert, inert_line
-from dechaff.cogs.rulings import onward, open_case
+from dechaff.cogs.rulings import back, open_case
 from dechaff.core.lesson import text_key
-from dechaff.core.post import Post
+from dechaff.core.post import Post, Standing
 from dechaff.core.reading import read
 from dechaff.core.sketch import sketch
 from dechaff.core.verdict import Action, Signal
 from dechaff.locales import N_, Translate
-from dechaff.store import lessons, marks, tables
+from dechaff.service.marking import distinct
+from dechaff.store import cases, lessons, marks, tables
 
 _WOULD = {Action.ALLOW: N_("Allow"), Action.FLAG: N_("Flag"), Action.DELETE: N_("Delete")}
 _MAX_TEXT = 4000
+_MAX_TRIED = 20
 
 
 async def explanation(
@@ -64,7 +67,12 @@ async def explanation(
     for name, value in fields.items():
         if value:
             embed.add_field(name=name, value=value[:1024], inline=False)
-    embed.set_footer(text=t("As I would judge it now, in enforce mode."))
+    footer = [t("As I would judge it now, in enforce mode.")]
+    if rules.settings.paused or rules.settings.exempt:
+        footer.append(t("This channel is paused or exempt, so I do nothing here."))
+    elif post.standing == Standing.MODERATOR:
+        footer.append(t("Its author is a moderator, so I leave it alone."))
+    embed.set_footer(text=" ".join(footer))
     return embed
 
 
@@ -117,7 +125,7 @@ async def why(caller: Caller, case_id: str, position: str) -> None:
     embed = await explanation(
         caller, Post(first.text, channel_id=first.channel_id), file.case.signals
     )
-    await caller.reply(embed=embed, view=view_of(*onward(caller.t, position)))
+    await caller.reply(embed=embed, view=view_of(*back(caller.t, position)))
 
 
 @pressed("text")
@@ -129,15 +137,41 @@ async def show_text(caller: Caller, case_id: str, position: str) -> None:
         f"<@{message.author_id}> <#{message.channel_id}>\n{inert(message.text, _MAX_TEXT)}"
         for message in messages[:100]
     )
-    embed, whole = discord.Embed(description=shown), None
-    if len(shown) > _MAX_TEXT or len(messages) > 100:
+    embed, whole = discord.Embed(description=shown), []
+    if len(shown) > _MAX_TEXT or len(messages) > 100 or shown.endswith("…"):
         embed.description = inert(messages[0].text, _MAX_TEXT)
         texts = "\n\n".join(f"{message.author_name}:\n{message.text}" for message in messages)
-        whole = discord.File(io.BytesIO(texts.encode()), f"case-{case_id}.txt")
+        whole = [discord.File(io.BytesIO(texts.encode()), f"case-{case_id}.txt")]
     if file.case.words:
         embed.add_field(
             name=t("Words (+ speaks against it)"), value=wording.weights(file.case.words)
         )
     if file.case.appeal:
         embed.add_field(name=t("Appeal"), value=inert(file.case.appeal) or "…", inline=False)
-    await caller.reply(embed=embed, file=whole, view=view_of(*onward(t, position)))
+    await caller.reply(embed=embed, files=whole, view=view_of(*back(t, position)))
+
+
+@pressed("pictures")
+@attended(Need.MODERATOR)
+async def show_pictures(caller: Caller, case_id: str, position: str) -> None:
+    """Nobody can rule on a picture that they cannot see. A spoiler, since it may be foul."""
+    t, file = caller.t, await open_case(caller, case_id)
+    for message in removed_pictures(file)[:_MAX_TRIED]:
+        async with caller.servers.db.read() as db:
+            kept = await cases.kept_files(db, message)
+        pictures = [
+            discord.File(io.BytesIO(kept[place]), f"{place}{_suffix(each.name)}", spoiler=True)
+            for place, each in enumerate(message.attachments)
+            if each.is_picture and place in kept
+        ]
+        if pictures:
+            heading = f"<@{message.author_id}> <#{message.channel_id}>"
+            await caller.reply(heading, files=pictures[:10], view=view_of(*back(t, position)))
+            return
+    raise Refusal(t("I could not keep its pictures."))
+
+
+def _suffix(name: str) -> str:
+    """Discord shows a file as a picture by its name, which must not make it anything else."""
+    suffix = PurePath(name).suffix.lower()
+    return suffix if suffix in (".jpg", ".jpeg", ".gif", ".webp", ".avif") else ".png"

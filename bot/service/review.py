@@ -1,24 +1,24 @@
 """A moderator's ruling on a case, and taking it back."""
 
-import hashlib
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from typing import Any, NamedTuple
 
-from dechaff.core import known
-from dechaff.core.lesson import MAX_LESSON_CHARACTERS, NORMAL, Lesson
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from dechaff.core.lesson import MAX_LESSON_CHARACTERS, Lesson
 from dechaff.core.post import Post
-from dechaff.core.reading import read
-from dechaff.core.sketch import sketch
 from dechaff.service.cautions import Caution, caution
 from dechaff.service.changes import Change, changing
 from dechaff.service.filing import ladder_minutes, new_message
+from dechaff.service.marking import marks_of, matched_pictures
 from dechaff.service.servers import Servers
-from dechaff.store import cases, lessons, tables
+from dechaff.store import cases, lessons, marks, tables
 from dechaff.store.marks import StoredMark
-from dechaff.store.records import CaseFile, CaseMessage, Penalty, Status
+from dechaff.store.records import Case, CaseFile, CaseMessage, Penalty, Status
 from dechaff.store.retention import DAY
 
-_MARKS_PER_CASE = 50
+PicturesOf = Callable[[CaseFile], Awaitable[Sequence[bytes]]]
 
 
 class Ruling(NamedTuple):
@@ -40,32 +40,51 @@ async def resolve(
     label: str,
     by: int,
     pictures: Sequence[bytes] = (),
+    *,
+    standing: Status = Status.OPEN,
+    spared: Collection[int] = (),
 ) -> Ruling | None:
-    """Rule on an open case, or return None if someone else was first."""
+    """Rule on a case whose status is still `standing`, or return None if someone else was first.
+
+    `spared` members get no timeout from the ladder.
+    """
     guild_id, case_id = file.case.guild_id, file.case.id
     teaches = status != Status.REMOVED and servers.config.learn_from_members
     lesson = lesson_of(file, label) if teaches else None
     held_back = lesson and await caution(servers, guild_id, lesson, from_member=True)
     async with changing(servers, guild_id, by) as change:
-        is_open = tables.cases.c.status == Status.OPEN
+        stands = tables.cases.c.status == standing
         if not await cases.claim(
-            change.db, guild_id, case_id, is_open, status=status, label=label, resolved_by=by
+            change.db, guild_id, case_id, stands, status=status, label=label, resolved_by=by
         ):
             return None
-        file = await _settle(change, case_id)
-        marks = [] if status == Status.REMOVED else _marks(change, file, label, pictures)
-        if status == Status.OVERTURNED:
-            matched = [signal.detail for signal in file.case.signals if signal.check == "picture"]
-            await change.unmark(tables.marks.c.key.in_(matched))
-        await change.mark(marks)
+        file = await _load(change, case_id)
+        await _retract(change, file.case)  # a ruling that was appealed, or had another category
+        timeouts = _timeouts(file) if status == Status.OVERTURNED else {}
+        if status != Status.OVERTURNED and standing == Status.OPEN:
+            await _strike(change, file, spared)
+        await _settle(change, file)
+        left = marks_of(change.server, file, pictures, change.at)
+        keys = [mark.key for mark in left]
+        keys += matched_pictures(file) if status == Status.OVERTURNED else ()
+        displaced = await marks.load(change.db, guild_id, tables.marks.c.key.in_(keys))
+        await change.unmark(tables.marks.c.key.in_(keys))
+        await change.mark(left)
         if lesson and not held_back:
             await _teach(change, file, lesson)
-        await change.log("ruling", case=case_id, status=status, fingerprints=len(marks))
+        await change.log(
+            "ruling",
+            case=case_id,
+            status=status,
+            fingerprints=len(left),
+            timeouts=timeouts,  # this and the next are what an undo brings back
+            displaced={mark.case_id: mark.marked_at for mark in displaced},
+        )
     change.server.incidents.close(case_id)
     if status != Status.OVERTURNED:
         for message in file.messages:
             change.server.detector.budget.drop(message.id)
-    return Ruling(bool(lesson) and not held_back, len(marks), held_back)
+    return Ruling(bool(lesson) and not held_back, len(left), held_back)
 
 
 async def teach_anyway(servers: Servers, file: CaseFile, by: int) -> bool:
@@ -82,22 +101,44 @@ async def teach_anyway(servers: Servers, file: CaseFile, by: int) -> bool:
     return True
 
 
-async def reopen(servers: Servers, file: CaseFile, ruled: Status, by: int) -> bool:
+async def reopen(
+    servers: Servers, file: CaseFile, ruled: Status, by: int, pictures_of: PicturesOf
+) -> bool:
     """Undo a ruling: its lesson, fingerprints, strikes, timeouts and deletions."""
     guild_id, case_id = file.case.guild_id, file.case.id
+    async with servers.db.read() as db:
+        logged = await _logged_ruling(db, file.case)
+    displaced = await _displaced(servers, file, logged.get("displaced", {}), pictures_of)
     async with changing(servers, guild_id, by) as change:
-        case = await cases.get(change.db, guild_id, case_id)
-        if case is None or case.status != ruled:
+        stands = tables.cases.c.status == ruled
+        undone = {"status": Status.OPEN, "label": None, "resolved_by": None}
+        if not await cases.claim(change.db, guild_id, case_id, stands, **undone):
             return False
-        undone = {"status": Status.OPEN, "label": None, "resolved_by": None, "change_id": None}
-        await cases.claim(change.db, guild_id, case_id, **undone)
-        await _settle(change, case_id)
-        await change.unmark(tables.marks.c.case_id == case_id)
-        if case.change_id:
-            edits = await lessons.plan_reverting(change.db, guild_id, [case.change_id])
-            await change.edit_lessons(edits, "undo", of=case.change_id)
+        file = await _load(change, case_id)
+        await _settle(change, file)
+        await _resume_timeouts(change, file, logged.get("timeouts", {}))
+        await _retract(change, file.case)
+        taken = tables.marks.c.key.in_([mark.key for mark in displaced])
+        newer = {mark.key for mark in await marks.load(change.db, guild_id, taken)}
+        await change.mark([mark for mark in displaced if mark.key not in newer])
         await change.log("ruling", case=case_id, status=Status.OPEN, fingerprints=0)
     return True
+
+
+async def retry(servers: Servers, case: Case, by: int) -> None:
+    """Make whatever Discord refused in a case due again."""
+    async with changing(servers, case.guild_id, by) as change:
+        if not await cases.claim(change.db, case.guild_id, case.id):
+            return
+        file = await _load(change, case.id)
+        messages = [message for message in file.messages if message.error]
+        penalties = [penalty for penalty in file.penalties if penalty.error]
+        for message in messages:
+            message.due = True
+        for penalty in penalties:
+            penalty.due = True
+        await cases.put_messages(change.db, messages)
+        await cases.put_penalties(change.db, penalties)
 
 
 async def remove_copies(servers: Servers, file: CaseFile, copies: Sequence[Post], by: int) -> bool:
@@ -107,7 +148,7 @@ async def remove_copies(servers: Servers, file: CaseFile, copies: Sequence[Post]
         if not await cases.claim(change.db, guild_id, case_id, cases.UPHELD):
             return False
         await cases.put_messages(change.db, (new_message(case_id, post) for post in copies))
-        await _settle(change, case_id, strike=False)
+        await _settle(change, await _load(change, case_id))
     return True
 
 
@@ -119,10 +160,23 @@ async def _teach(change: Change, file: CaseFile, lesson: Lesson) -> None:
         await cases.change(change.db, [file.case.id], change_id=change_id)
 
 
-async def _settle(change: Change, case_id: int, *, strike: bool = True) -> CaseFile:
-    """Work out from a case's status where its messages and timeouts should be."""
+async def _retract(change: Change, case: Case) -> None:
+    """Take back the fingerprints and the lesson that came from a case."""
+    await change.unmark(tables.marks.c.case_id == case.id)
+    if case.change_id:
+        edits = await lessons.plan_reverting(change.db, case.guild_id, [case.change_id])
+        await change.edit_lessons(edits, "undo", of=case.change_id)
+        await cases.change(change.db, [case.id], change_id=None)
+
+
+async def _load(change: Change, case_id: int) -> CaseFile:
     file = await cases.open_file(change.db, change.server.id, case_id)
     assert file is not None  # the caller has just claimed it
+    return file
+
+
+async def _settle(change: Change, file: CaseFile) -> None:
+    """Work out from a case's status where its messages and timeouts should be."""
     status, upheld = file.case.status, file.case.status in (Status.CONFIRMED, Status.REMOVED)
     moved: list[CaseMessage] = []
     for message in file.messages:
@@ -131,22 +185,20 @@ async def _settle(change: Change, case_id: int, *, strike: bool = True) -> CaseF
             message.wanted, message.due = wanted, True
             moved.append(message)
     await cases.put_messages(change.db, moved)
-    if upheld and strike:
-        await _strike(change, file)
-    elif not upheld:
+    if not upheld:
         lifted = [
             p
             for p in file.penalties
-            if p.timeout_wanted and (status == Status.OVERTURNED or not p.automatic)
+            if p.timeout_wanted
+            and (status == Status.OVERTURNED or not (p.automatic or p.timeout_by))
         ]
         for penalty in lifted:
             penalty.timeout_wanted, penalty.due = None, True
         await cases.put_penalties(change.db, lifted)
     await change.recheck_trust(file.author_ids)
-    return file
 
 
-async def _strike(change: Change, file: CaseFile) -> None:
+async def _strike(change: Change, file: CaseFile, spared: Collection[int]) -> None:
     case, server = file.case, change.server
     settings = server.rules_in(case.channel_id).settings
     held = {penalty.user_id: penalty for penalty in file.penalties}
@@ -159,45 +211,52 @@ async def _strike(change: Change, file: CaseFile) -> None:
         if not penalty.automatic:  # else the bot has already given this case's strike
             penalty.strike_until = change.at + settings.strike_days * DAY
             minutes = ladder_minutes(settings, strikes.get(user_id, 0))
-            if minutes and settings.mode == "enforce" and not penalty.timeout_wanted:
+            acting = settings.mode == "enforce" and user_id not in spared
+            if minutes and acting and not penalty.timeout_wanted:
                 penalty.timeout_wanted, penalty.due = change.at + minutes * 60, True
             struck.append(penalty)
     await cases.put_penalties(change.db, struck)
 
 
-def _marks(
-    change: Change, file: CaseFile, label: str, pictures: Sequence[bytes]
+def _timeouts(file: CaseFile) -> dict[int, float]:
+    """Return when each author's timeout ends, by a message of theirs: the log names no members."""
+    written = {message.author_id: message.id for message in file.messages}
+    return {
+        written[penalty.user_id]: penalty.timeout_wanted
+        for penalty in file.penalties
+        if penalty.timeout_wanted and penalty.user_id in written
+    }
+
+
+async def _resume_timeouts(change: Change, file: CaseFile, ends: dict[str, float]) -> None:
+    until = {m.author_id: ends[str(m.id)] for m in file.messages if str(m.id) in ends}
+    resumed = [penalty for penalty in file.penalties if until.get(penalty.user_id, 0) > change.at]
+    for penalty in resumed:
+        penalty.timeout_wanted, penalty.due = until[penalty.user_id], True
+    await cases.put_penalties(change.db, resumed)
+
+
+async def _logged_ruling(db: AsyncConnection, case: Case) -> dict[str, Any]:
+    column = tables.changes.c
+    query = select(column.detail).where(
+        column.guild_id == case.guild_id,
+        column.at >= case.at,
+        column.kind == "ruling",
+        column.detail["case"].as_integer() == case.id,
+    )
+    return await db.scalar(query.order_by(column.id.desc()).limit(1)) or {}
+
+
+async def _displaced(
+    servers: Servers, file: CaseFile, marked_at: dict[str, float], pictures_of: PicturesOf
 ) -> list[StoredMark]:
-    found: dict[str, tuple[str, bytes, CaseMessage]] = {}
-    for message in file.messages[:_MARKS_PER_CASE]:
-        outline = sketch(read(message.text, change.server.rules_in(message.channel_id).links))
-        if label == NORMAL and message.text and (outline or file.case.action):
-            found[message.key] = known.APPROVAL, b"", message
-        elif outline:
-            found[message.key] = known.TEXT, outline.to_bytes(), message
-    kind = known.ILLUSTRATION if found else known.PICTURE
-    for fingerprint in pictures if file.messages else ():
-        found[hashlib.blake2b(fingerprint, digest_size=16).hexdigest()] = (
-            kind,
-            fingerprint,
-            file.messages[0],
-        )
-    days = change.server.rules_in(file.case.channel_id).settings.fingerprint_days
-    assert change.by is not None
-    return [
-        StoredMark(
-            change.server.id,
-            key,
-            kind,
-            fingerprint,
-            label,
-            file.case.id,
-            message.author_id,
-            message.channel_id,
-            change.by,
-            change.at,
-            change.at + days * DAY,
-        )
-        for key, (kind, fingerprint, message) in found.items()
-        if days
-    ]
+    """Make again the marks that a ruling replaced. A copy in the log would escape erasure."""
+    server, found = await servers.get(file.case.guild_id), []
+    for case_id, at in marked_at.items():
+        async with servers.db.read() as db:
+            earlier = await cases.open_file(db, server.id, int(case_id))
+        if earlier and earlier.messages:
+            upheld = earlier.case.status != Status.OVERTURNED
+            found += marks_of(server, earlier, await pictures_of(earlier) if upheld else (), at)
+    keys = {message.key for message in file.messages}.union(matched_pictures(file))
+    return [mark for mark in found if mark.key in keys and mark.expires_at > servers.clock()]

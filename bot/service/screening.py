@@ -28,6 +28,14 @@ def screen(server: Server, post: Post, rules: Rules, *, live: bool) -> Finding |
         server.screened[verdict.language] += 1
     if not verdict.action:
         return None
+    if (
+        post.parts == ("preview",)
+        and not verdict.burst
+        and server.detector.known.approves(post.content)
+    ):
+        # What moderators approved has only unfurled.
+        verdict = server.detector.judge(post._replace(text=post.content), rules)
+        return _finding(server, post, verdict, rules) if verdict.action else None
     if "preview" in post.parts and verdict.category != "scam":
         verdict = _excuse(server, post._replace(text=post.content), verdict, rules)
     return _finding(server, post, verdict, rules)

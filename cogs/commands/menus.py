@@ -6,13 +6,13 @@ from discord import app_commands
 from dechaff.cogs import adapt
 from dechaff.cogs.caller import Caller, Need, Refusal, attended
 from dechaff.cogs.places import find_member
-from dechaff.cogs.rulings import rule
+from dechaff.cogs.rulings import open_case, rule
 from dechaff.cogs.watch import app_user, standing_of
 from dechaff.cogs.why import explanation
 from dechaff.core.lesson import NORMAL
 from dechaff.core.post import Post
 from dechaff.service import referrals
-from dechaff.store.records import Status
+from dechaff.store.records import CaseFile, Status
 
 
 async def _post_of(caller: Caller, message: discord.Message) -> Post:
@@ -30,13 +30,20 @@ async def _post_of(caller: Caller, message: discord.Message) -> Post:
     )
 
 
+async def _case_of(caller: Caller, message: discord.Message) -> CaseFile:
+    """A ruling on one message must not reach its copies in channels that the caller cannot read."""
+    servers, guild_id, post = caller.servers, caller.guild.id, await _post_of(caller, message)
+    file = await referrals.case_for(servers, guild_id, post)
+    if await caller.readable(file.channel_ids) != file.channel_ids:
+        file = await referrals.case_for(servers, guild_id, post, alone=True)
+    return await open_case(caller, file.case.id)
+
+
 @app_commands.context_menu(name="Mark unwanted")
 @app_commands.guild_only()
 @attended(Need.MODERATOR)
 async def mark_unwanted(caller: Caller, message: discord.Message) -> None:
-    file = await referrals.case_for(
-        caller.servers, caller.guild.id, await _post_of(caller, message)
-    )
+    file = await _case_of(caller, message)
     await rule(caller, file, Status.CONFIRMED, file.case.category)
 
 
@@ -44,9 +51,7 @@ async def mark_unwanted(caller: Caller, message: discord.Message) -> None:
 @app_commands.guild_only()
 @attended(Need.MODERATOR)
 async def mark_normal(caller: Caller, message: discord.Message) -> None:
-    file = await referrals.case_for(
-        caller.servers, caller.guild.id, await _post_of(caller, message)
-    )
+    file = await _case_of(caller, message)
     await rule(caller, file, Status.OVERTURNED, NORMAL)
 
 

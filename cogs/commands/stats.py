@@ -49,7 +49,7 @@ async def _show(caller: Caller, days: int) -> None:
     others = [period for period in _PERIODS if period != days]
     await caller.reply(
         "\n".join(_figures(t, found, categories, languages)),
-        file=discord.File(io.BytesIO(picture), "stats.png"),
+        files=[discord.File(io.BytesIO(picture), "stats.png")],
         view=view_of(*(button(t("{count} days", count=each), "stats", each) for each in others)),
     )
 

@@ -78,6 +78,8 @@ async def _show(caller: Caller, scope: int) -> None:
 
 def _state(caller: Caller, scope: int, settings: Moderation) -> str:
     t, where = caller.t, words.place(caller.t, scope)
+    if settings.paused and not caller.server.rules().settings.paused:
+        return t("**Paused** in {place}. `/dechaff unset` starts me again there.", place=where)
     if settings.paused:
         return t("**Paused** in {place}. `/dechaff resume` starts me again.", place=where)
     if caller.server.rules(chain_at(caller, scope)).settings.exempt:

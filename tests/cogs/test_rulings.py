@@ -158,7 +158,7 @@ async def test_marking_without_learning_leaves_a_fingerprint_that_expires(scene)
     marked = await scene.mod.context_menu(scene.general, "Mark unwanted", message)
     assert "learn_from_members" in said(marked)
     assert (scene.texts(), await scene.lessons()) == ([], {})
-    await scene.press("Remove 1 recent copies", on=marked)
+    await scene.press("Remove recent copies (1)", on=marked)
     assert scene.texts(room) == []
 
     await scene.restart()

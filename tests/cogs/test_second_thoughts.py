@@ -1,0 +1,144 @@
+"""Undoing rulings, stale and failed buttons, and the limits of a moderator's reach."""
+
+from tests.cogs.scene import ADVERT, DELETE_ALL, FLAG_ONLY, LEARNING, ODDITY, SCAM, said
+from tests.cogs.teaching import downloads, labels, mark, run, vault
+from tests.media.drawings import photo, saved
+
+
+async def test_undoing_not_spam_brings_back_the_fingerprint_that_it_replaced(scene):
+    await mark(scene)
+    await scene.member("second").send(scene.general, ODDITY)
+    await scene.press("Not spam")
+    await scene.restart()
+    await scene.press("Undo")
+    await scene.member("third").send(scene.general, ODDITY)
+    assert scene.texts() == []
+
+
+async def test_undoing_not_spam_brings_back_a_marked_picture(scene):
+    picture = [("a.png", saved(photo(1)))]
+    message = await scene.stranger.send(scene.general, "", attachments=picture)
+    await scene.mod.context_menu(scene.general, "Mark unwanted", message)
+    await scene.member("second").send(scene.general, "", attachments=picture)
+    shown = await scene.press("Show pictures")
+    assert downloads(scene, shown) == {"SPOILER_0.png": picture[0][1]}
+    await scene.press("Not spam")
+    await scene.press("Undo")
+    await scene.member("third").send(scene.general, "", attachments=picture)
+    assert scene.texts() == []
+
+
+async def test_undoing_not_spam_resumes_the_timeout(scene):
+    await scene.at_once((scene.stranger, room, SCAM) for room in scene.channels(4))
+    await scene.press("Not spam")
+    assert not scene.timed_out(scene.stranger)
+    await scene.press("Undo")
+    assert scene.timed_out(scene.stranger)
+
+
+async def test_undoing_a_confirmation_leaves_a_moderators_timeout_which_the_card_can_lift(scene):
+    await scene.configure(FLAG_ONLY)
+    await scene.stranger.send(scene.general, ADVERT)
+    await scene.mod.select((await scene.press("Time out")).response, ["60"])
+    await scene.press("Confirm")
+    await scene.press("Undo")
+    assert scene.timed_out(scene.stranger)
+    await scene.mod.select((await scene.press("Time out")).response, ["0"])
+    assert not scene.timed_out(scene.stranger)
+
+
+async def test_a_marked_message_changes_category_without_coming_back(scene):
+    await scene.configure(top=LEARNING)
+    asked = await scene.press("Change category", on=await mark(scene))
+    await scene.mod.select(asked.response, ["gambling"])
+    assert await scene.lessons() == {ODDITY: "gambling"}
+    assert scene.calls("POST", f"/channels/{scene.general.id}/messages") == []
+    await scene.press("Undo")
+    assert await scene.lessons() == {}
+    assert "Reopened" in scene.card_text()
+
+
+async def test_nobody_is_punished_from_a_question_that_predates_their_clearing(scene):
+    await scene.stranger.send(scene.general, SCAM)
+    ban, timeout = await scene.press("Ban"), await scene.press("Time out")
+    await scene.press("Not spam", scene.admin)
+    assert "already dealt" in said(await scene.press("Ban 1", on=ban))
+    assert "already dealt" in said(await scene.mod.select(timeout.response, ["60"]))
+    assert not (scene.guild.get_ban(scene.stranger) or scene.timed_out(scene.stranger))
+
+
+async def test_the_card_can_lift_its_ban(scene):
+    await scene.stranger.send(scene.general, SCAM)
+    await scene.press("Ban 1", on=await scene.press("Ban"))
+    await scene.press("Not spam")
+    await scene.press("Unban")
+    assert scene.guild.get_ban(scene.stranger) is None
+
+
+async def test_what_discord_refused_can_be_tried_again(scene):
+    await scene.stranger.send(scene.general, SCAM)
+    scene.env.inject_error("POST", f"/channels/{scene.general.id}/messages", status=403, code=50013)
+    assert "Could not put back" in said(await scene.press("Not spam"))
+    assert "Put back." in said(await scene.press("Try again"))
+    assert scene.texts()[0].endswith(SCAM)
+
+
+async def test_the_ladder_never_times_out_a_moderator(scene):
+    await scene.configure('mode = "enforce"\nstrike_ladder = [60]')
+    peer = scene.member("peer", roles=[scene.mod_role])
+    await mark(scene, author=peer)
+    await mark(scene, "hello")
+    assert (scene.timed_out(peer), scene.timed_out(scene.stranger)) == (False, True)
+
+
+async def test_marking_one_message_leaves_its_copy_in_a_channel_that_one_cannot_read(scene):
+    await scene.configure(FLAG_ONLY)
+    hidden = vault(scene)
+    await scene.post(scene.member("other"), hidden, ADVERT)
+    assert "Deleted." in said(await mark(scene, ADVERT))
+    assert (scene.texts(), scene.texts(hidden)) == ([], [ADVERT])
+
+
+async def test_copies_are_not_removed_where_their_category_is_allowed(scene):
+    (jobs,) = scene.channels(1)
+    await run(scene, "allow", category="spam", channel=jobs)
+    await scene.member("other").send(jobs, ODDITY)
+    assert labels(await mark(scene)) == ["Undo", "Change category"]
+
+
+async def test_an_approved_link_is_not_removed_when_it_unfurls(scene):
+    await scene.configure(DELETE_ALL)
+    text = f"{ODDITY} https://walrus.example/join"
+    preview = {"type": "link", "url": "https://walrus.example/join", "title": "Join the walruses"}
+    await scene.post(scene.stranger, content=text)
+    await scene.press("Not spam")
+    await scene.post(scene.stranger, content=text, embeds=[preview])
+    assert scene.texts()[1:] == [text]
+
+
+async def test_not_spam_says_when_a_block_list_will_remove_it_again(scene):
+    await scene.configure('mode = "enforce"\nblocked_domains = ["walrus.example"]')
+    await scene.stranger.send(scene.general, "see https://walrus.example/join")
+    assert "block list" in said(await scene.press("Not spam"))
+
+
+async def test_text_that_a_card_cuts_short_can_be_read_whole(scene):
+    await scene.configure(DELETE_ALL)
+    text = "<*>" * 665 + " end"  # escaping doubles it
+    await scene.stranger.send(scene.general, text)
+    shown = await scene.press("Show text")
+    assert downloads(scene, shown) == {"case-1.txt": f"stranger:\n{text}".encode()}
+
+
+async def test_looking_into_a_case_in_the_queue_leads_back_to_it(scene):
+    await scene.stranger.send(scene.general, SCAM)
+    why = await scene.press("Why?", on=await run(scene, "review"))
+    assert "Case 1" in said(await scene.press("Back", on=why))
+
+
+async def test_why_says_when_nothing_would_be_done(scene):
+    message = await scene.mod.send(scene.general, SCAM)
+    assert "is a moderator" in said(await scene.mod.context_menu(scene.general, "Why?", message))
+    await run(scene, "set", setting="paused", value="true", channel=scene.general)
+    assert "paused or exempt" in said(await run(scene, "test", text=SCAM))
+    assert "/dechaff unset" in said(await run(scene, "status", channel=scene.general))
