@@ -3,22 +3,24 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from itertools import pairwise
 
 from dechaff.core.characters import HAN
 from dechaff.core.reading import Reading
 from dechaff.core.settings import Moderation
 from dechaff.core.verdict import Action, Signal
 
-WALL_CHARACTERS = 1000
-WALL_SHARE = 0.95  # of its word pairs are repeats
-_SHORTEST = 80  # characters; less than a line or two bothers nobody
+_WALL_LETTERS = 1000
+_WALL_NOVELTY = 0.05  # the share of its pairs of tokens that are not repeats
 _CODE_BLOCK = re.compile(r"```.*?```", re.DOTALL)
-_TOKEN = re.compile(rf"[{HAN}{{}}]|[^\W\d_{HAN}]+")
-_CHEER = re.compile(r"[哈呵嘿嘻啊呜哇草]|(?:a?h[aeio])+h?|l[ol]+|lmao+|xd+|g+|w+|[ха]+")
+_TOKEN = re.compile(rf":\w{{1,32}}:|[{HAN}{{}}]|[^\W_{HAN}]+")
+_CHEER = re.compile(
+    r":.*|[哈呵嘿嘻啊呜哇草]|a?(?:[hj][aei]++)++h?|l[ol]+|lmao+|xd+|g+|[fwㅋ]+|[ха]+|(\d)\1+|23+"
+)
 
 
-def entropy(tokens: Sequence[object]) -> float:
+def entropy(tokens: Sequence[Hashable]) -> float:
     """Return the Shannon entropy of the tokens, in bits."""
     total = len(tokens)
     return sum(count / total * math.log2(total / count) for count in Counter(tokens).values())
@@ -26,19 +28,19 @@ def entropy(tokens: Sequence[object]) -> float:
 
 def repetition(reading: Reading, settings: Moderation) -> Signal | None:
     """Flag repeated words, and delete a wall of them. Laughter, emoji and code are innocent."""
-    words = reading.words
-    if len(reading.plain) < _SHORTEST or not settings.repetition:
+    text, words, least = reading.plain, reading.words, settings.repetition_min_variety
+    if len(text) < 4 * settings.repetition_min_words:
         return None
-    if len(set(words)) * 2 > len(words) > len(reading.plain) / 12:
-        return None  # varied words of the usual length, as nearly all chat is
-    text = _CODE_BLOCK.sub(" ", reading.raw).lower() if "```" in reading.raw else reading.plain
+    if least <= 0.5 and 2 * len(set(words)) > len(words) > len(text) / 12:
+        return None  # words of the usual length and mostly different, as in nearly all chat
+    if "```" in reading.raw:
+        text = _CODE_BLOCK.sub(" ", reading.raw).lower()
     tokens = [token for token in _TOKEN.findall(text) if not _CHEER.fullmatch(token)]
     if len(tokens) < settings.repetition_min_words:
         return None
     variety = entropy(tokens) / math.log2(len(tokens))
-    if variety >= settings.repetition_min_variety:
+    if variety >= least:
         return None
-    is_wall = sum(map(len, tokens)) >= WALL_CHARACTERS and len(set(words)) < len(tokens) * (
-        1 - WALL_SHARE
-    )
+    novelty = len(set(pairwise(tokens))) / len(tokens)
+    is_wall = sum(map(len, tokens)) >= _WALL_LETTERS and novelty < _WALL_NOVELTY
     return Signal("repetition", Action.DELETE if is_wall else Action.FLAG, variety)

@@ -17,17 +17,17 @@ from dechaff.core.links import Link
 from dechaff.core.reading import Reading
 from dechaff.core.weights import Array
 
-BITS = 20
-SIZE = 1 << BITS
-_SHIFT = np.uint64(64 - BITS)
+_BITS = 20
+SIZE = 1 << _BITS
+_SHIFT = np.uint64(64 - _BITS)
 _U64 = np.dtype("<u8")
 _END = bytes(8)
 
-# A named feature counts as this many ordinary ones.
-LINK_COPIES = 25
-HOST_COPIES = 4
-MARK_COPIES = 9
-LENGTH_COPIES = 2
+# A named feature is hashed this many times, and so counts as that many runs of letters.
+_LINK_COPIES = 25
+_HOST_COPIES = 4
+_MARK_COPIES = 9
+_LENGTH_COPIES = 2
 
 _ONE_DIGIT = bytes.maketrans(b"123456789", b"0" * 9)
 _HAN_RUN = re.compile(f"[ {HAN}]+")
@@ -69,13 +69,17 @@ _SHAPE = bytes(map(_shape_of, range(256)))
 
 def _runs(items: bytes, width: int, multipliers: Array) -> Array:
     """Hash the run that starts at each item: a row for each length of run."""
-    return multipliers * np.ndarray(len(items) // width, _U64, items + _END, 0, (width,))  # type: ignore[no-any-return]
+    return multipliers * np.ndarray(len(items) // width, _U64, items + _END, 0, (width,))
+
+
+def is_disguised(reading: Reading) -> bool:
+    return any(mark.startswith("disguise:") for mark in reading.marks)
 
 
 def typed(reading: Reading) -> str:
     """The text with its capitals and layout, but no links or Discord's IDs."""
     raw = reading.raw
-    if reading.marks and any(mark.startswith("disguise:") for mark in reading.marks):
+    if reading.marks and is_disguised(reading):
         return reading.plain
     return _NOT_TYPED.sub("", raw) if "<" in raw or "://" in raw else raw
 
@@ -90,14 +94,14 @@ def _link_hashes(link: Link) -> list[Array]:
     }
     names = (f"host:{link.host}", f"domain:{link.domain}", f"suffix:{link.suffix}")
     return [
-        *(_named(trait, LINK_COPIES) for trait, holds in traits.items() if holds),
-        *(_named(name, HOST_COPIES) for name in names),
+        *(_named(trait, _LINK_COPIES) for trait, holds in traits.items() if holds),
+        *(_named(name, _HOST_COPIES) for name in names),
     ]
 
 
 @lru_cache
 def _length_hashes(step: int) -> Array:
-    return np.concatenate([_named(f"length:{step + near}", LENGTH_COPIES) for near in (-1, 0, 1)])
+    return np.concatenate([_named(f"length:{step + near}", _LENGTH_COPIES) for near in (-1, 0, 1)])
 
 
 def _fold(text: str) -> bytes:
@@ -128,15 +132,17 @@ def features(reading: Reading) -> Array:
     for link in reading.links:
         hashes += _link_hashes(link)
     if reading.marks:
-        hashes += [_named(mark, MARK_COPIES) for mark in reading.marks]
-    ids = _ids(np.frombuffer(b"".join(hashes), _U64))  # twice as fast as np.concatenate
+        hashes += [_named(mark, _MARK_COPIES) for mark in reading.marks]
+    joined = b"".join(hashes)  # type: ignore[arg-type]  # twice as fast as np.concatenate
+    ids = _ids(np.frombuffer(joined, _U64))
     ids.sort()
-    later = ids[1:]  # the first is 0, from the padding
-    return later[later != ids[:-1]]  # type: ignore[no-any-return]
+    later = ids[1:]  # the first is 0, which marks the start of the words
+    distinct: Array = later[later != ids[:-1]]
+    return distinct
 
 
 def _ids(hashes: Array) -> Array:
-    return (hashes >> _SHIFT).astype(np.uint32)  # type: ignore[no-any-return]
+    return (hashes >> _SHIFT).astype(np.uint32)
 
 
 def by_position(plain: str, lengths: slice) -> Array:
@@ -147,10 +153,8 @@ def by_position(plain: str, lengths: slice) -> Array:
 
 
 def of_word(word: str) -> Array:
-    whole = _ids(_word_hashes(_fold(word)))
-    return np.union1d(
-        by_position(f" {word} ", slice(1, 4)), whole
-    )  # single letters say nothing of it
+    """Return a word's own features. Single letters say nothing of it."""
+    return np.union1d(by_position(f" {word} ", slice(1, 4)), _ids(_word_hashes(_fold(word))))
 
 
 def of_link(link: Link) -> Array:

@@ -18,10 +18,11 @@ Bags = Sequence[tuple[Array, str]]  # each message's features and label
 IN_GUARDED = 0.3
 IN_OWN = 0.15
 
-STARTER_COST, STARTER_BAYES = 1.0, 0.4
-LESSON_COST, LESSON_BAYES = 2.0, 0.3
-CHAT_COST = 0.3
-CHAT_CEILING = -0.45  # for 99% of the starter's chat; new chat scores higher
+# The cost of a mistake, and plain Bayes' share in the result.
+_STARTER_COST, _STARTER_BAYES = 1.0, 0.4
+_LESSON_COST, _LESSON_BAYES = 2.0, 0.3
+_CHAT_COST = 0.3
+_CHAT_CEILING = -0.45  # for 99% of the starter's chat; new chat scores higher
 
 
 class Starter(NamedTuple):
@@ -32,13 +33,16 @@ class Starter(NamedTuple):
     chat: Array  # the features of its normal messages, end to end
     chat_edges: Array
 
+    def both(self, ids: Array) -> complex:
+        return total(self.weights, ids) + complex(self.bias)
+
     def score(self, ids: Array) -> float:
-        both = total(self.weights, ids) + self.bias.item()
-        return max(both.real, both.imag)  # type: ignore[no-any-return]
+        both = self.both(ids)
+        return max(both.real, both.imag)
 
     def evidence(self, message: Array, ids: Array) -> Array:
         """Return the features' weights in whichever of the two scores the message higher."""
-        both, weights = total(self.weights, message) + self.bias.item(), self.weights.take(ids)
+        both, weights = self.both(message), self.weights.take(ids)
         return weights.real if both.real >= both.imag else weights.imag
 
 
@@ -46,7 +50,7 @@ class Taught(NamedTuple):
     """What lessons add: guarded by the starter's chat (real), and on their own (imaginary)."""
 
     weights: Weights = Sparse(np.zeros(0, np.uint32), np.zeros(0, np.complex64))
-    bias: complex = -0.7
+    bias: complex = -1.0
 
 
 def sign(label: str) -> int:
@@ -58,12 +62,12 @@ def fit_starter(bags: Bags, counts: ByLabel) -> Starter:
     for kinds in (counts.keys() - {NORMAL, ABUSE}, {ABUSE}):
         ratios = log_ratios([counts[label] for label in kinds], counts[NORMAL])
         examples = [
-            Example(ids, sign(label), STARTER_COST)
+            Example(ids, sign(label), _STARTER_COST)
             for ids, label in bags
             if label == NORMAL or label in kinds
         ]
         corrected, bias = correction(ratios**2, examples)
-        weights.append(corrected + bayes_share(ratios, examples, STARTER_BAYES))
+        weights.append(corrected + bayes_share(ratios, examples, _STARTER_BAYES))
         biases.append(bias)
     chat = [ids for ids, label in bags if label == NORMAL]
     return Starter(
@@ -84,20 +88,20 @@ def fit_lessons(bags: Bags, counts: ByLabel, starter: Starter | None) -> Taught:
 
     def lessons(share: float) -> list[Example]:
         return [
-            Example(ids, sign(label), LESSON_COST, share * start)
+            Example(ids, sign(label), _LESSON_COST, share * start)
             for (ids, label), start in zip(bags, starts, strict=True)
         ]
 
-    bayes = bayes_share(ratios, lessons(0), LESSON_BAYES)
+    bayes = bayes_share(ratios, lessons(0), _LESSON_BAYES)
     own, own_bias = correction(freedom, lessons(IN_OWN))
     if starter is None:
         return Taught(pair(own + bayes, own + bayes), complex(own_bias, own_bias))
     chat = [
-        Example(ids, -1, CHAT_COST, IN_GUARDED * starter.score(ids))
+        Example(ids, -1, _CHAT_COST, IN_GUARDED * starter.score(ids))
         for ids in (starter.chat[start:end] for start, end in pairwise(starter.chat_edges.tolist()))
     ]
     guarded, bias = correction(freedom, lessons(IN_GUARDED) + chat)
     guarded += bayes
     highest = np.quantile([total(guarded, each.ids).real + each.head_start for each in chat], 0.99)
-    bias = min(bias, CHAT_CEILING - float(highest))
+    bias = min(bias, _CHAT_CEILING - float(highest))
     return Taught(pair(guarded, own + bayes), complex(bias, own_bias))

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple, Self
 
 from dechaff.core.counts import NO_COUNTS, ByLabel, Counts
@@ -22,8 +23,8 @@ _WORDS_SHOWN = 12
 
 class Base(NamedTuple):
     tokenizer: Tokenizer | None = None  # for the textbook methods
-    counts: ByLabel = {}  # the starter's, like the rest
-    scripts: Mapping[str, int] = {}
+    counts: ByLabel = MappingProxyType({})  # the starter's, like the rest
+    scripts: Mapping[str, int] = MappingProxyType({})
     starter: Starter | None = None
 
     def started(self, examples: Sequence[Lesson]) -> Self:

@@ -20,6 +20,7 @@ _MOST = 300  # pieces of each kind
 _LONGEST_WORD = 40
 _LONGEST_PHRASE = 6
 _FAINT = 0.15
+_KNOWN = 0.8  # of a word's features
 
 
 def weigh(reading: Reading, weights: Weigh) -> dict[str, float]:
@@ -38,9 +39,14 @@ def _shared_out(owned: dict[str, Array], weights: Weigh) -> dict[str, float]:
     ids, places, owners = np.unique(
         np.concatenate([*owned.values()]), return_inverse=True, return_counts=True
     )
-    starts = np.cumsum([0, *map(len, owned.values())])[:-1]
-    sums = np.add.reduceat((weights(ids) / owners)[places], starts)
-    return dict(zip(owned, sums.tolist(), strict=True))
+    starts = np.cumsum([*map(len, owned.values())])[:-1]
+    shares = np.split((weights(ids) / owners)[places], starts)
+    # A word that was never seen leans normal only by the chance of its letters.
+    return {
+        piece: float(share.sum())
+        for piece, share in zip(owned, shares, strict=True)
+        if share.sum() > 0 or np.count_nonzero(share) >= _KNOWN * len(share)
+    }
 
 
 def _phrases(run: str, weights: Weigh) -> dict[str, float]:

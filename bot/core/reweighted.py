@@ -8,8 +8,8 @@ import numpy as np
 
 from dechaff.core import bayes, pieces, stretch
 from dechaff.core.counts import NO_COUNTS, ByLabel
-from dechaff.core.features import SIZE, features
-from dechaff.core.fitting import IN_GUARDED, IN_OWN, Starter, Taught, fit_lessons, sign
+from dechaff.core.features import SIZE, features, is_disguised
+from dechaff.core.fitting import ABUSE, IN_GUARDED, IN_OWN, Starter, Taught, fit_lessons, sign
 from dechaff.core.lesson import NORMAL
 from dechaff.core.reading import Reading
 from dechaff.core.reweighting import scale, total
@@ -17,18 +17,21 @@ from dechaff.core.settings import Level
 from dechaff.core.verdict import Thresholds
 from dechaff.core.weights import Array
 
-_LOG_ODDS = 5.0  # for one unit of a fitted score
-_EVEN = 0.25  # the fitted score at which a message in real chat is as likely unwanted as not
+_MARGIN = 5.0  # for one unit of a fitted score
+_LOG_ODDS = 3.25  # likewise, for each of the two scores that make a percentage
+_CAUTION = 0.25  # the fitted score at the lowest threshold
+_LOWEST = 0.5  # that threshold, as a margin
+_DISGUISE = 0.35  # ordinary chat hardly ever wears one
 _VETO = 3.0  # how loudly lessons overrule the starter
 _LESSON_WORTH = 8  # starter messages, in naming the category
-_CATEGORY_ALPHA = 0.1
+_CATEGORY_ALPHA = 0.03
 
 _THRESHOLDS: dict[Level, Thresholds] = {
-    "strict": Thresholds(0.0, 1.5),
-    "balanced": Thresholds(0.25, 2.5),
-    "relaxed": Thresholds(1.25, 3.5),
+    "strict": Thresholds(_LOWEST, 2.0),
+    "balanced": Thresholds(0.75, 3.0),
+    "relaxed": Thresholds(1.75, 4.0),
 }
-_UNGUARDED = 2.5  # more, without the starter to tell what other chat looks like
+_UNGUARDED = 2.0  # more, without the starter to tell what other chat looks like
 
 _Scores = tuple[float, float, float]  # the starter's, the guarded and the lessons' own
 
@@ -74,42 +77,46 @@ class Reweighted:
         return default if self._starter else Thresholds(flag + _UNGUARDED, delete + _UNGUARDED)
 
     def score(self, reading: Reading) -> tuple[str, float]:
-        margin, _, ids, _ = self._judge(reading)
+        margin, _, ids, scores = self._judge(reading)
         if margin <= 0:  # most chat, which need not pay for naming a category
             return NORMAL, margin
-        shares = self._categories(ids)
+        shares = self._categories(ids, scores)
         return max(shares, key=shares.__getitem__, default=NORMAL), margin
 
     def explain(self, reading: Reading) -> tuple[dict[str, float], dict[str, float]]:
-        margin, part, ids, scores = self._judge(reading)
-        shares = self._categories(ids)
-        unwanted = (1 + math.tanh(margin / 2)) / 2 if shares else 0.0
+        _, part, ids, scores = self._judge(reading)
+        shares = self._categories(ids, scores)
+        starter, guarded, own = scores
+        if starter > guarded or NORMAL not in self._counts:
+            guarded = own = max(starter, guarded)
+        unwanted = (1 + math.tanh(_LOG_ODDS * (guarded + own) / 2)) / 2 if shares else 0.0
         shares = {NORMAL: 1 - unwanted} | {name: unwanted * each for name, each in shares.items()}
         return shares, pieces.weigh(part, partial(self._evidence, ids, scores))
 
     def _judge(self, reading: Reading) -> tuple[float, Reading, Array, _Scores]:
         """Return the margin of the message or of its worst stretch, and what it came from."""
         ids = features(reading)
-        whole = self._scores(ids)
+        extra = _DISGUISE if reading.marks and is_disguised(reading) else 0.0
+        whole = self._scores(ids, extra)
         worst = self._margin(*whole), reading, ids, whole
         if stretch.is_long(reading):
             for part in stretch.suspects(reading, self._suspicion):
                 ids = features(part)
-                scores = self._discounted(self._scores(ids), whole)
+                scores = self._discounted(self._scores(ids, extra), whole)
                 if (margin := self._margin(*scores)) > worst[0]:
                     worst = margin, part, ids, scores
         return worst
 
-    def _scores(self, ids: Array) -> _Scores:
+    def _scores(self, ids: Array, extra: float = 0.0) -> _Scores:
         said = total(self._taught.weights, ids) if self._counts else 0j
         if self._nudged is not None:
             said += total(self._nudged, ids)
-        taught = said + self._taught.bias
+        taught = said + self._taught.bias + complex(extra, extra)
         if self._starter is None:
             return -math.inf, taught.imag, taught.imag
         start = self._starter.score(ids)
         unopposed = start + _VETO * said.imag if said.imag < 0 else start
-        return unopposed, taught.real + IN_GUARDED * start, taught.imag + IN_OWN * start
+        return unopposed + extra, taught.real + IN_GUARDED * start, taught.imag + IN_OWN * start
 
     def _discounted(self, part: _Scores, whole: _Scores) -> _Scores:
         """Any long text has a worst stretch. It counts as far as it stands out from the rest."""
@@ -120,13 +127,14 @@ class Reweighted:
 
     def _margin(self, starter: float, guarded: float, own: float) -> float:
         if self._starter is None:
-            return _LOG_ODDS * own if self._counts else 0.0
-        margin = _LOG_ODDS * (max(starter, guarded) - _EVEN)
-        if margin >= 0 or NORMAL not in self._counts:
-            return margin
-        # Lessons alone rank a server's messages best, but know too little other chat to act on.
-        trust = min(self._counts[NORMAL].messages, 10)
-        return margin * 2 / (1 + math.exp(min(own * trust, 50)))
+            return _MARGIN * own if self._counts else 0.0
+        beyond = _MARGIN * (max(starter, guarded) - _CAUTION)
+        if beyond < 0 and NORMAL in self._counts:
+            # Lessons alone rank a server's messages best, but know too little other chat to act
+            # on. So they move a margin towards the lowest threshold or away, never over it.
+            trust = min(self._counts[NORMAL].messages, 10)
+            beyond *= 2 / (1 + math.exp(min(own * trust, 30)))
+        return _LOWEST + beyond
 
     def _lesson_weights(self, ids: Array) -> Array:
         weights = self._taught.weights.take(ids)
@@ -134,26 +142,25 @@ class Reweighted:
 
     def _suspicion(self, ids: Array) -> Array:
         weights = self._lesson_weights(ids)
-        suspicion = weights.imag + 0.3 * weights.real
-        if self._starter is None:
-            return suspicion
-        return (
-            suspicion
-            + (0.3 if NORMAL in self._counts else 1) * self._starter.weights.take(ids).real
-        )
+        suspicion: Array = weights.imag + 0.3 * weights.real
+        if self._starter:
+            share = 0.3 if NORMAL in self._counts else 1.0
+            suspicion += share * self._starter.weights.take(ids).real
+        return suspicion
 
     def _evidence(self, message: Array, scores: _Scores, ids: Array) -> Array:
         """Return the features' weights in whichever score gave the margin."""
-        lessons, worth = self._lesson_weights(ids), _LOG_ODDS * scale(message)
+        lessons = self._lesson_weights(ids)
         if self._starter is None:
-            return worth * lessons.imag
-        starter = self._starter.evidence(message, ids)
-        if scores[1] >= scores[0]:
-            return worth * (lessons.real + IN_GUARDED * starter)
-        opposed = self._lesson_weights(message).imag.sum() < 0
-        return worth * (starter + _VETO * opposed * lessons.imag)  # type: ignore[no-any-return]
+            weights = lessons.imag
+        elif scores[1] >= scores[0]:
+            weights = lessons.real + IN_GUARDED * self._starter.evidence(message, ids)
+        else:
+            opposed = self._lesson_weights(message).imag.sum() < 0
+            weights = self._starter.evidence(message, ids) + _VETO * opposed * lessons.imag
+        return np.asarray(weights * (_MARGIN * scale(message)))
 
-    def _categories(self, ids: Array) -> dict[str, float]:
+    def _categories(self, ids: Array, scores: _Scores) -> dict[str, float]:
         """Share a message among the unwanted categories, by multinomial Bayes."""
         names = sorted({*self._shared, *self._counts} - {NORMAL})
         if not names:
@@ -162,5 +169,8 @@ class Reweighted:
         counts = np.array([shared.at(ids) + _LESSON_WORTH * own.at(ids) for shared, own in both])
         totals = np.array([shared.total + _LESSON_WORTH * own.total for shared, own in both])
         seen = counts[:, counts.any(axis=0)]
-        scores = bayes.log_likelihoods(seen, totals, SIZE // 8, _CATEGORY_ALPHA).sum(axis=1)
-        return dict(zip(names, bayes.shares(scores * scale(ids)).tolist(), strict=True))
+        odds = bayes.log_likelihoods(seen, totals, SIZE // 8, _CATEGORY_ALPHA).sum(1) * scale(ids)
+        if self._starter and scores[0] > scores[1]:  # it knows which of its two scores spoke
+            start = self._starter.both(ids)
+            odds[names.index(ABUSE)] += _MARGIN * (start.imag - start.real)
+        return dict(zip(names, bayes.shares(odds).tolist(), strict=True))

@@ -12,11 +12,12 @@ from dechaff.core.counts import Counts
 from dechaff.core.features import SIZE
 from dechaff.core.weights import Array, Weights
 
-ALPHA = 0.15
-BIAS = 0.3
-POWER = 0.45
+_ALPHA = 0.15
+_BIAS = 0.3  # the worth of a feature that every message has
+_POWER = 0.45
+_USUAL = 0.767  # gives a message of 200 features unit length
 _PASSES = 8
-_FULL_PASSES = (0, 1, 4)
+_FULL_PASSES = (0, 1, 4)  # the others skip examples that are far on the right side
 
 
 class Example(NamedTuple):
@@ -28,7 +29,7 @@ class Example(NamedTuple):
 
 def scale(ids: Array) -> float:
     """What one feature is worth, so that a score means the same at any length."""
-    return 0.767 * math.pow(len(ids) or 1, -POWER)
+    return _USUAL * math.pow(len(ids) or 1, -_POWER)
 
 
 def total(weights: Weights, ids: Array) -> complex:
@@ -46,7 +47,7 @@ def log_ratios(unwanted: Sequence[Counts], normal: Counts) -> Array:
     # As if both sides had written as much, or a rare feature would speak for the smaller.
     totals = counts.sum(axis=1)
     counts *= totals.mean() / np.maximum(totals, 1)[:, None]
-    bad, good = log_likelihoods(counts, np.ones(2), len(seen), ALPHA)
+    bad, good = log_likelihoods(counts, np.ones(2), len(seen), _ALPHA)
     ratios = np.zeros(SIZE, np.float32)
     ratios[seen] = bad - good
     return ratios
@@ -83,12 +84,12 @@ def correction(freedom: Array, examples: Sequence[Example]) -> tuple[Array, floa
             slope = sign * score - 1 + pulls[index] / (2 * cost)
             if slope < 0 or pulls[index]:
                 free = freedom.take(ids)
-                curve = float(np.add.reduce(free)) * size**2 + BIAS**2 + 1 / (2 * cost)
+                curve = float(np.add.reduce(free)) * size**2 + _BIAS**2 + 1 / (2 * cost)
                 step = max(-slope / curve, -pulls[index])
                 pulls[index] += step
                 weights.put(ids, held + free * (sign * step * size))
-                bias += sign * step * BIAS**2
-            if slope < 0.2:  # the others are far on the right side
+                bias += sign * step * _BIAS**2
+            if slope < 0.2:
                 near.append(index)
         order = near
     return weights, bias

@@ -5,6 +5,7 @@ import hashlib
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -54,7 +55,7 @@ def _load(path: Path) -> Base:
 
 def _save(base: Base, path: Path) -> None:
     assert base.starter
-    arrays = base.starter._asdict() | {
+    arrays: dict[str, Any] = base.starter._asdict() | {
         "labels": list(base.counts),
         "scripts": list(base.scripts),
         "normal_in": list(base.scripts.values()),
