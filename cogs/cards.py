@@ -14,6 +14,7 @@ from dechaff.core.lesson import NORMAL
 from dechaff.core.verdict import Action
 from dechaff.locales import Translate
 from dechaff.service.marking import distinct
+from dechaff.service.review import EDITED, GONE
 from dechaff.store.records import CaseFile, CaseMessage, Status
 
 _TEXTS_SHOWN = 3
@@ -108,6 +109,10 @@ def outcome(t: Translate, file: CaseFile, *, hidden: bool = False) -> list[str]:
             if len(messages) == 1
             else t("Deleted {count} of {total} messages.", count=removed, total=len(messages))
         )
+    if gone := sum(GONE in message.parts for message in messages):
+        lines.append(t("Already deleted by someone else: {count}.", count=gone))
+    if any(EDITED in message.parts and not message.present for message in messages):
+        lines.append(t("⚠ It had been edited since. Undo puts the newer text back."))
     if restored:
         lines.append(
             t("Put back.") if restored == 1 else t("Put back {count} messages.", count=restored)

@@ -12,6 +12,7 @@ from dechaff.cogs.caller import Caller, Need, Refusal, attended
 from dechaff.cogs.cards import outcome, retry_button
 from dechaff.cogs.controls import button, picker, view_of
 from dechaff.cogs.places import find_member
+from dechaff.cogs.revisit import revisit
 from dechaff.core import policy
 from dechaff.core.lesson import NORMAL, category_name
 from dechaff.core.post import Post, Standing
@@ -71,6 +72,8 @@ async def rule(
     standing: Status = Status.OPEN,
 ) -> None:
     t = caller.t
+    if status != Status.OVERTURNED:
+        await revisit(caller, file)
     pictures = await _fingerprints(caller, file) if status == Status.CONFIRMED else ()
     spared = await _staff_among(caller, file) if status != Status.OVERTURNED else ()
     ruling = await review.resolve(
@@ -248,10 +251,13 @@ async def undo(caller: Caller, case_id: str, position: str, status: str) -> None
     pictures_of = partial(_fingerprints, caller)
     if not await review.reopen(caller.servers, file, Status(status), caller.member.id, pictures_of):
         raise Refusal(t("That ruling no longer stands."))
+    file = await carried_out(caller, file)
     lines = [
         t("Undone, with its lesson and fingerprints. The case is open again."),
-        *outcome(t, await carried_out(caller, file)),
+        *outcome(t, file),
     ]
+    if any(message.condemned and not message.present for message in file.messages):
+        lines.append(t("What I removed myself stays removed. “Not spam” puts it back."))
     await caller.reply("\n".join(lines), view=view_of(*back(t, position)))
 
 

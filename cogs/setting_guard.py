@@ -1,7 +1,7 @@
 """Who may change which setting, and which values make sense in this server."""
 
 from collections.abc import Iterable
-from typing import cast
+from typing import Any
 
 import discord
 
@@ -79,14 +79,32 @@ def check(caller: Caller, scope: int, values: Values) -> None:
             )
         if "." in key and key.split(".")[1] not in categories(caller):
             raise Refusal(t("There is no such category. Pick one from the list as you type."))
+        if key.endswith("_domains"):
+            _check_domains(caller, _added(caller, scope, key, value))
         if key.endswith("_margin"):
             _check_order(caller, scope, key, values)
         if words.points_to(key):
-            ids = set(value) if isinstance(value, list) else {cast(int, value)}
-            if words.is_list(key):
-                ids -= settings.entries(caller.server, chain_at(caller, scope), key)
-            for target_id in ids:
+            for target_id in _added(caller, scope, key, value):
                 _check_target(caller, key, target_id)
+
+
+def _added(caller: Caller, scope: int, key: str, value: object) -> set[Any]:
+    """What a list already holds is not checked again."""
+    if not isinstance(value, list):
+        return {value}
+    return set(value) - settings.entries(caller.server, chain_at(caller, scope), key)
+
+
+def _check_domains(caller: Caller, domains: Iterable[str]) -> None:
+    """A slip such as `bad com` would otherwise cover half of the web."""
+    for domain in domains:
+        if "." not in domain:
+            raise Refusal(
+                caller.t(
+                    "That would cover every site that ends in `.{ending}`. Give a whole domain.",
+                    ending=domain,
+                )
+            )
 
 
 def _check_order(caller: Caller, scope: int, key: str, values: Values) -> None:

@@ -38,6 +38,8 @@ _PARTS = {
     "file": N_("with a file's name"),
     "attachment": N_("with text read from an attachment"),
     "app": N_("through an app that they installed"),
+    "edited": N_("edited since"),
+    "gone": N_("deleted since"),
 }
 
 

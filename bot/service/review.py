@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.core.lesson import MAX_LESSON_CHARACTERS, Lesson
@@ -17,6 +17,9 @@ from dechaff.store import cases, lessons, marks, tables
 from dechaff.store.marks import StoredMark
 from dechaff.store.records import Case, CaseFile, CaseMessage, Penalty, Status
 from dechaff.store.retention import DAY
+
+# Among a message's parts: what became of it between its filing and a ruling.
+EDITED, GONE = "edited", "gone"
 
 PicturesOf = Callable[[CaseFile], Awaitable[Sequence[bytes]]]
 
@@ -125,6 +128,17 @@ async def reopen(
     return True
 
 
+async def update_messages(servers: Servers, messages: Sequence[CaseMessage]) -> None:
+    """Store how messages stand now, unless their removal has begun meanwhile."""
+    column = tables.messages.c
+    async with servers.db.write() as db:
+        for message in messages:
+            row = column.case_id == message.case_id, column.id == message.id, column.wanted
+            names = ("content", "parts", "attachments", "live_ids")
+            values = {name: getattr(message, name) for name in names}
+            await db.execute(update(tables.messages).where(*row).values(values))
+
+
 async def retry(servers: Servers, case: Case, by: int) -> None:
     """Make whatever Discord refused in a case due again."""
     async with changing(servers, case.guild_id, by) as change:
@@ -181,7 +195,7 @@ async def _settle(change: Change, file: CaseFile) -> None:
     moved: list[CaseMessage] = []
     for message in file.messages:
         wanted = status == Status.OVERTURNED or not (upheld or message.condemned)
-        if wanted != message.wanted or wanted != message.present:
+        if GONE not in message.parts and (wanted != message.wanted or wanted != message.present):
             message.wanted, message.due = wanted, True
             moved.append(message)
     await cases.put_messages(change.db, moved)

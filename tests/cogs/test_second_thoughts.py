@@ -142,3 +142,28 @@ async def test_why_says_when_nothing_would_be_done(scene):
     await run(scene, "set", setting="paused", value="true", channel=scene.general)
     assert "paused or exempt" in said(await run(scene, "test", text=SCAM))
     assert "/dechaff unset" in said(await run(scene, "status", channel=scene.general))
+
+
+async def test_undo_puts_back_the_text_that_was_really_removed(scene):
+    await scene.configure(FLAG_ONLY, LEARNING)
+    message = await scene.stranger.send(scene.general, ADVERT)
+    await scene.stranger.edit(message, "sorry, wrong server")
+    assert "edited since" in said(await scene.press("Confirm"))
+    assert await scene.lessons() == {ADVERT: "spam"}
+    await scene.press("Undo")
+    assert scene.texts()[0].endswith("\nsorry, wrong server")
+
+
+async def test_what_its_author_took_down_is_never_put_back(scene):
+    await scene.configure(FLAG_ONLY)
+    await scene.stranger.delete(await scene.stranger.send(scene.general, ADVERT))
+    assert "Already deleted" in said(await scene.press("Confirm"))
+    await scene.press("Undo")
+    await scene.press("Not spam")
+    assert scene.texts() == []
+
+
+async def test_a_slip_cannot_block_every_site(scene):
+    reply = await run(scene, "set", setting="blocked_domains", value="bad com")
+    assert "Give a whole domain" in said(reply)
+    assert not (await scene.server()).rules().settings.blocked_domains
