@@ -141,9 +141,9 @@ class Board:
             return {}
         # Discord drops a second message with one nonce, so a crash just here posts no twin.
         nonce = f"{case.id}.{hash((case.at, case.card_id or 0, case.appealed_by or 0)) % 10**10}"
-        contents, asked_at = _contents(file, channel), self._servers.clock()
+        contents = _contents(file, channel)
         posted = await channel.send(**contents, nonce=nonce)
-        if posted.created_at.timestamp() < asked_at - 1:  # that first one, which may be out of date
+        if posted.embeds and _gist(posted.embeds[0]) != _gist(contents["embed"]):  # that first one
             await posted.edit(**contents)
         return {"card_channel_id": channel.id, "card_id": posted.id}
 
@@ -192,6 +192,10 @@ async def _record(
     if placed:
         await cases.change(db, case_ids, **placed)
     await cases.change(db, set(case_ids) - queued, card_due=False)
+
+
+def _gist(embed: discord.Embed) -> list[str]:
+    return [(text or "").strip() for text in (embed.title, *(one.value for one in embed.fields))]
 
 
 def _contents(file: CaseFile, channel: Channel) -> dict[str, Any]:

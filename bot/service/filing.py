@@ -12,7 +12,6 @@ from dechaff.core.reading import read
 from dechaff.core.settings import Moderation
 from dechaff.core.sketch import Sketch, sketch
 from dechaff.core.verdict import Action, Signal, Verdict
-from dechaff.service.incidents import Incidents
 from dechaff.service.screening import Finding
 from dechaff.service.server import Server
 from dechaff.service.servers import Servers
@@ -71,27 +70,29 @@ def ladder_minutes(settings: Moderation, earlier_strikes: int) -> int:
 
 async def file_findings(servers: Servers, server: Server, findings: Sequence[Finding]) -> Work:
     """Store the findings, and return what is now due in Discord."""
+    opened: set[int] = set()
     try:
         async with servers.write_cases(server.id) as db:
-            batch, pace = _Batch(db, server, servers.clock()), Pace()
+            batch, pace = _Batch(db, server, servers.clock(), opened), Pace()
             await batch.begin(findings)
             for finding in findings:
                 await batch.file(finding)
                 await pace.breathe()
             return await batch.finish()
     except BaseException:
-        server.incidents = Incidents()  # it may name cases that were rolled back
+        for case_id in opened:  # rolled back, and its ID may be given out again
+            server.incidents.close(case_id)
         raise
 
 
 class _Batch:
-    def __init__(self, db: AsyncConnection, server: Server, now: float) -> None:
+    def __init__(self, db: AsyncConnection, server: Server, now: float, opened: set[int]) -> None:
         self.db = db
         self.server = server
         self.now = now
         self.filed: dict[int, CaseMessage] = {}  # each message's latest row
         self.joinable: dict[int, Case | None] = {}
-        self.opened: set[int] = set()
+        self.opened = opened
         self.stored: dict[int, Signature] = {}
         self.deleted: dict[int, Counter[int]] = {}  # by case and author
         self.changed: dict[tuple[int, int], CaseMessage] = {}

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Callable, Collection
 
 from dechaff.core.budget import FULL_SAMPLE, LEAST_SAMPLE
@@ -79,6 +80,7 @@ async def drop_idle(servers: Servers) -> None:
         busy = server.lock.locked() or server.refitting or server.screened
         if server.idle_checks >= IDLE_CHECKS and len(servers.loaded) > ALWAYS_LOADED and not busy:
             servers.loaded.pop(server.id, None)
+            server.detector.bursts.expire(math.inf)  # its cycles would await a full collection
         await pace.breathe()
 
 
