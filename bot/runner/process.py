@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import sys
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from dechaff.runner.refusals import explaining_refusals
 log = logging.getLogger(__name__)
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# While a thread refits a model, the event loop waits this long for the GIL at every step.
+_SWITCH_SECONDS = 0.0005
 
 
 async def serve(
@@ -25,6 +28,7 @@ async def serve(
             await bot.login(token)
         print(f"Invite the bot to a server: {invite_link(bot)}", flush=True)
         collector.shorten_pauses()
+        sys.setswitchinterval(_SWITCH_SECONDS)
         desk = await install(bot, config_path)
         settings = desk.servers.config.metrics
         if settings.enabled or metrics_port is not None:

@@ -3,8 +3,9 @@
 python -m tests.benchmarks.kills [KILLS [SEED]]
 
 All kills share one SQLite database. After each: every acknowledged lesson and setting must be
-there, and every deleted message must have its case. After a last start, every case must have
-one card. Migrations come from a copy of this release, to which further ones are added.
+there, and every deleted message must have its case. After every tenth the bot is left to
+finish, and every case must then have one card.
+Migrations come from a copy of this release, to which further ones are added.
 """
 
 import asyncio
@@ -152,15 +153,15 @@ class Trial:
         posts = [one for one in self.discord.messages.values() if one.author is not one.guild.me]
         self.seen["cases"] = len(cases)
         self.seen["adverts not yet recorded at a kill, and so left up"] = len(posts) - len(filed)
-        self.broken["cases without a card"] = sum(id not in shown for id in cases)
+        self.broken["cases without a card"] += sum(id not in shown for id in cases)
         gaps = [later - first for times in shown.values() for first, later in pairwise(times)]
         self.seen["second cards once Discord had forgotten the first's nonce"] = sum(
             gap > NONCE_SECONDS for gap in gaps
         )
         self.broken["other second cards"] = sum(gap <= NONCE_SECONDS for gap in gaps)
-        self.broken["cards out of date"] = sum("Still working" in card.text for card in cards)
+        self.broken["cards out of date"] += sum("Still working" in card.text for card in cards)
         messages = self.discord.messages
-        self.broken["recorded and left up"] = sum(not messages[id].deleted_at for id in filed)
+        self.broken["recorded and left up"] += sum(not messages[id].deleted_at for id in filed)
         self.broken["timed out twice"] = sum(len(member.timeouts) > 1 for member in members)
 
 
@@ -172,8 +173,9 @@ async def main(kills=200, seed=0):
             for number in range(kills):
                 await (trial.kill_while_migrating() if number % 5 == 4 else trial.kill_at_work())
                 trial.check_store()
+                if number % 10 == 9 or number == kills - 1:
+                    await trial.check_cards()
                 print(f"{number + 1} of {kills}", end="\r", file=sys.stderr, flush=True)
-            await trial.check_cards()
     print(f"{kills} kills in {time.monotonic() - start:.0f} s")
     for heading, counts in (("Done", trial.seen), ("Broken", trial.broken)):
         print(heading, *(f"  {name}: {count:,}" for name, count in counts.items()), sep="\n")
