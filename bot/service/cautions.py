@@ -16,6 +16,7 @@ from dechaff.service.servers import Servers
 _CONTRADICTING = 0.7  # similarity
 _MUCH_CHAT = 0.01
 _LEAST_HITS = 3
+_ROWS_TRIED = 40
 _PIECE = re.compile(r"[\u3400-\u9fff]|\w+")
 
 
@@ -51,6 +52,17 @@ async def caution(
     return (
         Caution(contradicts, hits, len(chat), everyday) if contradicts or hits or everyday else None
     )
+
+
+async def doubtful_row(
+    servers: Servers, guild_id: int, rows: Sequence[Lesson]
+) -> tuple[Lesson, Caution] | None:
+    """Try an even sample of a file. A file is seldom wrong in one row only."""
+    for lesson in rows[:: len(rows) // _ROWS_TRIED + 1]:
+        if warning := await caution(servers, guild_id, lesson):
+            return lesson, warning
+        await asyncio.sleep(0)
+    return None
 
 
 def _newly_suspect(base: Base, lesson: Lesson, chat: Sequence[str], level: Level) -> int:

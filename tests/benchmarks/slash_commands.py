@@ -4,8 +4,8 @@ python -m tests.benchmarks.slash_commands [LESSONS ...]
 
 The simulated server has 500 channels and two cases for each lesson. Every case's text is a lesson,
 which is the preview's worst case. Times are the CPU time of all threads, so that a busy machine
-does not inflate them: until Discord has a first response, until the answer, and between two turns
-of the loop, the refit that follows a lesson included.
+does not inflate them: until Discord has a first response, until the answer, until the model has
+been refitted too, and between two turns of the loop.
 """
 
 import asyncio
@@ -49,7 +49,7 @@ class Stopwatch:
     def __init__(self, scene):
         self.scene = scene
         self.names = set()
-        print(f"{'':32}{'deferred':>11}{'answered':>10}{'stall':>11}")
+        print(f"{'':32}{'deferred':>11}{'answered':>10}{'settled':>10}{'stall':>11}")
 
     async def __call__(self, name, step):
         stall, deferred, answered = 0.0, [], []
@@ -83,7 +83,8 @@ class Stopwatch:
             await asyncio.sleep(0.01)
         watcher.cancel()
         self.names.add(name.partition(",")[0])
-        print(f"{name:32}{first * 1000:8.0f} ms{answer:8.2f} s{stall * 1000:8.0f} ms", flush=True)
+        times = f"{first * 1000:8.0f} ms{answer:8.2f} s{time.process_time() - start:8.2f} s"
+        print(f"{name:32}{times}{stall * 1000:8.0f} ms", flush=True)
         return result
 
 

@@ -1,7 +1,11 @@
 """Undoing rulings, stale and failed buttons, and the limits of a moderator's reach."""
 
+import random
+
+import pytest
+
 from tests.cogs.scene import ADVERT, DELETE_ALL, FLAG_ONLY, LEARNING, ODDITY, SCAM, said
-from tests.cogs.teaching import downloads, labels, mark, run, vault
+from tests.cogs.teaching import downloads, fingerprints, labels, mark, run, vault
 from tests.media.drawings import photo, saved
 
 
@@ -167,3 +171,29 @@ async def test_a_slip_cannot_block_every_site(scene):
     reply = await run(scene, "set", setting="blocked_domains", value="bad com")
     assert "Give a whole domain" in said(reply)
     assert not (await scene.server()).rules().settings.blocked_domains
+
+
+async def test_a_file_that_contradicts_the_lessons_warns_before_it_counts(scene):
+    await run(scene, "teach", text=ODDITY, category="normal")
+    file = ("chat.txt", f"good morning\n{ODDITY} again".encode())
+    warned = await run(scene, "import", file=file, category="spam")
+    assert "say the opposite" in said(warned)
+    assert await scene.lessons() == {ODDITY: "normal"}
+    await scene.press("Teach anyway", on=warned)
+    assert len(await scene.lessons()) == 3
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_after_any_presses_the_channels_and_lessons_follow_the_standing_ruling(scene, seed):
+    rng, rooms = random.Random(seed), scene.channels(2)
+    await scene.configure(FLAG_ONLY, LEARNING)
+    await scene.at_once((scene.member(f"tout{n}"), room, ADVERT) for n, room in enumerate(rooms))
+    for _ in range(6):
+        label = rng.choice(["Confirm", "Not spam", "Remove without teaching"])
+        await scene.press(label)
+        taught = {"Confirm": {ADVERT: "spam"}, "Not spam": {ADVERT: "normal"}}.get(label, {})
+        assert [len(scene.texts(room)) for room in rooms] == [label == "Not spam"] * 2
+        assert await scene.lessons() == taught
+        await scene.press("Undo")
+        assert all(scene.texts(room)[0].endswith(ADVERT) for room in rooms)
+        assert (await scene.lessons(), await fingerprints(scene)) == ({}, [])
