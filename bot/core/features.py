@@ -47,6 +47,7 @@ def _multipliers(name: str, bits: int, lengths: tuple[int, ...]) -> Array:
 
 
 _LETTERS = _multipliers("letters", 16, (1, 2, 3, 4))
+_HAN_LETTERS = np.concatenate([_LETTERS[:2], _multipliers("han", 16, (1, 2))])
 _WORDS = _multipliers("words", 32, (1, 1, 2, 2))
 _SHAPES = _multipliers("shapes", 8, (3, 5))
 
@@ -69,7 +70,9 @@ _SHAPE = bytes(map(_shape_of, range(256)))
 
 def _runs(items: bytes, width: int, multipliers: Array) -> Array:
     """Hash the run that starts at each item: a row for each length of run."""
-    return multipliers * np.ndarray(len(items) // width, _U64, items + _END, 0, (width,))
+    windows: Array = np.ndarray(len(items) // width, _U64, items + _END, 0, (width,))
+    hashes: Array = multipliers * windows
+    return hashes
 
 
 def is_disguised(reading: Reading) -> bool:
@@ -122,7 +125,7 @@ def features(reading: Reading) -> Array:
         _length_hashes(int(2 * math.log2(len(written)))),
     ]
     if reading.language == "zh":  # a Han character is nearly a word: longer runs only add noise
-        hashes.append(_runs(text.encode("utf-16")[2:], 2, _LETTERS[:2]))
+        hashes.append(_runs(text.encode("utf-16")[2:], 2, _HAN_LETTERS))
         text = _HAN_RUN.sub(" ", text)
         folded = text.encode()
         hashes.append(_runs(text.encode("utf-16")[2:], 2, _LETTERS[2:]))
@@ -145,16 +148,25 @@ def _ids(hashes: Array) -> Array:
     return (hashes >> _SHIFT).astype(np.uint32)
 
 
-def by_position(plain: str, lengths: slice) -> Array:
-    """Return the runs of letters in a text: a column for each character, a row for each length."""
+def telling_runs(plain: str, han: bool) -> Array:
+    """Return two rows of features, with a column for each character: the runs that it starts."""
+    return _by_position(plain, _LETTERS[:2] if han else _LETTERS[2:])
+
+
+def han_runs(run: str) -> Array:
+    """Return a column for each character: itself and its pair with the next, and both again."""
+    return _by_position(run, _HAN_LETTERS)
+
+
+def _by_position(plain: str, multipliers: Array) -> Array:
     text = plain.encode("utf-8", "replace").translate(_ONE_DIGIT).decode().replace("\n", " ")
     units = np.frombuffer(text.encode("utf-32"), np.uint32, offset=4).astype("<u2")
-    return _ids(_runs(units.tobytes(), 2, _LETTERS[lengths]))
+    return _ids(_runs(units.tobytes(), 2, multipliers))
 
 
 def of_word(word: str) -> Array:
     """Return a word's own features. Single letters say nothing of it."""
-    return np.union1d(by_position(f" {word} ", slice(1, 4)), _ids(_word_hashes(_fold(word))))
+    return np.union1d(_by_position(f" {word} ", _LETTERS[1:]), _ids(_word_hashes(_fold(word))))
 
 
 def of_link(link: Link) -> Array:

@@ -51,7 +51,7 @@ def _shared_out(owned: dict[str, Array], weights: Weigh) -> dict[str, float]:
 
 def _phrases(run: str, weights: Weigh) -> dict[str, float]:
     """Cut Han characters into phrases whose neighbouring pairs all lean one way."""
-    singles, pairs = weights(features.by_position(run, slice(2)))
+    singles, pairs = weights(features.han_runs(run)).reshape(2, 2, -1).sum(axis=0)
     if len(run) == 1:
         return {run: float(singles[0])}
     known = np.abs(pairs[:-1]) >= np.abs(pairs[:-1]).mean() / 3

@@ -102,7 +102,7 @@ class Reweighted:
         if stretch.is_long(reading):
             for part in stretch.suspects(reading, self._suspicion):
                 ids = features(part)
-                scores = self._discounted(self._scores(ids, extra), whole)
+                scores = self._discounted(self._scores(ids, extra), whole, len(reading.plain))
                 if (margin := self._margin(*scores)) > worst[0]:
                     worst = margin, part, ids, scores
         return worst
@@ -118,11 +118,13 @@ class Reweighted:
         unopposed = start + _VETO * said.imag if said.imag < 0 else start
         return unopposed + extra, taught.real + IN_GUARDED * start, taught.imag + IN_OWN * start
 
-    def _discounted(self, part: _Scores, whole: _Scores) -> _Scores:
-        """Any long text has a worst stretch. It counts as far as it stands out from the rest."""
+    def _discounted(self, part: _Scores, whole: _Scores, length: int) -> _Scores:
+        """Any long text has a worst stretch. It counts as far as it stands out from the rest,
+        and for less when there are few normal lessons, or many stretches to choose from."""
         normal = self._counts.get(NORMAL, NO_COUNTS).messages
         contrast = part[2] - whole[2] if normal or not self._starter else part[0] - whole[0]
         doubt = max(0.0, 0.6 - 0.35 * contrast) + min(0.3, 15 / (30 + normal))
+        doubt += 0.12 * max(0.0, math.log2(length / 800))
         return part[0] - doubt, part[1] - doubt, part[2] - doubt
 
     def _margin(self, starter: float, guarded: float, own: float) -> float:

@@ -1,11 +1,12 @@
 """Find the worst stretches of a long message, so that ordinary talk cannot hide an advert."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from dechaff.core.features import by_position, typed
+from dechaff.core.features import telling_runs, typed
 from dechaff.core.reading import Reading
 from dechaff.core.weights import Array
 
@@ -14,7 +15,7 @@ _LONG = 110
 _WIDTHS = ((48, 64, 90), (128, 180, 256, 360))  # the worst short stretch, and the worst long one
 _SHORTEST_LINE = 24
 _MOST = 0.75  # of the message; the rest could not hide more
-_REACH = 10  # characters that an edge may move
+_REACH = {1: 20, 3: 10}  # characters that an edge may move, by their worth
 _WORTH_A_LOOK = 0.1
 
 _LINE = re.compile("[^\n]+")
@@ -33,13 +34,11 @@ def suspects(reading: Reading, weigh: Callable[[Array], Array]) -> Iterator[Read
     """Yield up to three stretches, each as a message that keeps all the links and marks."""
     plain, worth = reading.plain, _worth(reading)
     running = np.zeros(len(plain) + 1)
-    np.add(*weigh(by_position(plain, slice(2) if worth > 1 else slice(2, 4)))).cumsum(
-        out=running[1:]
-    )
+    np.add(*weigh(telling_runs(plain, han=worth > 1))).cumsum(out=running[1:])
 
     def heat(span: tuple[int, int]) -> float:
         start, end = span
-        return (running.item(end) - running.item(start)) / float((end - start) * worth) ** 0.4  # type: ignore[no-any-return]
+        return float(running[end] - running[start]) / math.pow((end - start) * worth, 0.4)
 
     def hottest(width: int) -> tuple[int, int]:
         start = int((running[width:] - running[:-width]).argmax())
@@ -52,9 +51,7 @@ def suspects(reading: Reading, weigh: Callable[[Array], Array]) -> Iterator[Read
         kinds.append([line.span() for line in lines if len(line[0]) * worth >= _SHORTEST_LINE])
     for spans in filter(None, kinds):
         if heat(span := max(spans, key=heat)) >= _WORTH_A_LOOK:
-            yield _part(
-                reading, *(_snap(plain, edge, _REACH * (1 + (worth == 1))) for edge in span)
-            )
+            yield _part(reading, *(_snap(plain, edge, _REACH[worth]) for edge in span))
 
 
 def _snap(text: str, place: int, reach: int) -> int:

@@ -17,7 +17,7 @@ from dechaff.core.tokens import Tokenizer
 from dechaff.core.verdict import Thresholds
 from dechaff.core.weights import Array
 
-_THRESHOLDS = {"difference": Thresholds(8.0, 20.0), "relative": Thresholds(0.12, 0.25)}
+_THRESHOLDS = {"difference": Thresholds(10.0, 25.0), "relative": Thresholds(0.15, 0.3)}
 _CAUTION: dict[Level, float] = {"strict": 0.75, "balanced": 1.0, "relaxed": 1.5}
 
 

@@ -30,12 +30,16 @@ def corpus_files() -> list[Path]:
 
 
 def examples() -> list[Lesson]:
-    return [
+    written = [
         Lesson(_as_if_real(line.replace("\\n", "\n"), path.parent.name), path.parent.name)
         for path in corpus_files()
         for line in path.read_text(encoding="utf-8").splitlines()
         if line
     ]
+    # Few normal messages are long, so some are joined, or length itself would be suspect.
+    chat = [text for text, label in written if label == NORMAL]
+    starts = enumerate(range(0, len(chat), 16))
+    return written + [Lesson(" ".join(chat[at : at + 3 + n % 10]), NORMAL) for n, at in starts]
 
 
 def _as_if_real(text: str, label: str) -> str:

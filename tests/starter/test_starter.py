@@ -20,13 +20,17 @@ def small():
     return Base().started(examples()[::20])
 
 
+def lines_of(path):
+    return path.read_text("utf-8").splitlines()
+
+
 def score(base):
     return Model.taught(base, [Lesson("cheap mangoes here", "spam")]).score(read(SCAM))
 
 
 def test_the_corpus_is_large_distinct_and_mostly_normal():
-    lines = [line for path in corpus_files() for line in path.read_text("utf-8").splitlines()]
-    labels = Counter(label for _, label in examples())
+    lines = [line for path in corpus_files() for line in lines_of(path)]
+    labels = Counter(path.parent.name for path in corpus_files() for _ in lines_of(path))
     assert len(set(lines)) == len(lines) >= 5000
     assert set(labels) == {NORMAL, "scam", "spam", "gambling", "adult", "abuse"}
     assert 0.6 < labels[NORMAL] / labels.total() < 0.75
