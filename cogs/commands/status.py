@@ -161,7 +161,7 @@ async def _evidence(caller: Caller) -> list[str]:
     by_label = [f"{wording.category(t, label)} {count:,}" for label, count in counts.most_common()]
     lines = [
         t("Open cases: **{count}**", count=f"{waiting:,}")
-        + (" · `/dechaff review`" if waiting else ""),
+        + (" · " + t("`/dechaff review`") if waiting else ""),
         t("Lessons: **{count}**", count=f"{counts.total():,}")
         + (f" ({wording.listed(by_label, 6)})" if counts else ""),
     ]
