@@ -197,3 +197,18 @@ async def test_after_any_presses_the_channels_and_lessons_follow_the_standing_ru
         await scene.press("Undo")
         assert all(scene.texts(room)[0].endswith(ADVERT) for room in rooms)
         assert (await scene.lessons(), await fingerprints(scene)) == ({}, [])
+
+
+async def test_undo_puts_a_forum_post_back_with_its_title(scene):
+    await scene.configure(FLAG_ONLY)
+    forum, backend = scene.guild.create_forum_channel("help"), scene.env.backend
+    thread = backend.create_thread(forum.id, "Cheap boosting", scene.stranger.id)
+    starter = backend.prepare_message(thread.id, scene.stranger.id, ADVERT)
+    starter.id = thread.id  # as on Discord
+    backend.commit_message(starter)
+    await scene.env.settle()
+    await scene.press("Confirm")
+    assert (forum.threads[0].name, scene.texts(forum.threads[0])) == ("[removed]", [])
+    await scene.press("Undo")
+    assert forum.threads[0].name == "Cheap boosting"
+    assert scene.texts(forum.threads[0])[0].endswith(ADVERT)
