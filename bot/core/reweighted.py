@@ -123,7 +123,7 @@ class Reweighted:
         and for less when there are few normal lessons, or many stretches to choose from."""
         normal = self._counts.get(NORMAL, NO_COUNTS).messages
         contrast = part[2] - whole[2] if normal or not self._starter else part[0] - whole[0]
-        doubt = max(0.0, 0.6 - 0.35 * contrast) + min(0.3, 15 / (30 + normal))
+        doubt = max(0.0, 0.55 - 0.35 * contrast) + min(0.3, 15 / (30 + normal))
         doubt += 0.12 * max(0.0, math.log2(length / 800))
         return part[0] - doubt, part[1] - doubt, part[2] - doubt
 
@@ -134,7 +134,7 @@ class Reweighted:
         if beyond < 0 and NORMAL in self._counts:
             # Lessons alone rank a server's messages best, but know too little other chat to act
             # on. So they move a margin towards the lowest threshold or away, never over it.
-            trust = min(self._counts[NORMAL].messages, 10)
+            trust = min(self._counts[NORMAL].messages, 15)
             beyond *= 2 / (1 + math.exp(min(own * trust, 30)))
         return _LOWEST + beyond
 

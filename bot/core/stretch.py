@@ -12,7 +12,7 @@ from dechaff.core.weights import Array
 
 # Lengths are in letters. A Han character is worth three.
 _LONG = 110
-_WIDTHS = ((48, 64, 90), (128, 180, 256, 360))  # the worst short stretch, and the worst long one
+_WIDTHS = ((32, 48, 64, 90), (128, 180, 256, 360))  # for the worst short and long stretch
 _SHORTEST_LINE = 24
 _MOST = 0.75  # of the message; the rest could not hide more
 _REACH = {1: 20, 3: 10}  # characters that an edge may move, by their worth
