@@ -11,7 +11,6 @@ from dechaff.core.known import PICTURE, Known
 from dechaff.core.lesson import NORMAL, Lesson
 from dechaff.core.link_check import link_signal
 from dechaff.core.links import LinkRules
-from dechaff.core.marks import MASS_MENTIONS
 from dechaff.core.model import Base, Model
 from dechaff.core.post import Post, Standing
 from dechaff.core.reading import Reading, read
@@ -77,10 +76,7 @@ class Detector:
         if not live:
             return verdict
         if settings.bursts:
-            suspect = verdict.action > Action.ALLOW and (
-                policy.strongest_action(settings, verdict.category) == Action.DELETE
-                and any(signal.check != "repetition" for signal in verdict.signals)
-            )
+            suspect = bool(verdict.signals) and policy.is_suspect(verdict, settings, reading)
             if burst := self.bursts.observe(post, reading, outline, suspect):
                 for earlier in burst.earlier:
                     self.budget.drop(earlier.id)
@@ -112,13 +108,9 @@ class Detector:
         category, margin = score.category, score.margin
         limits = self.thresholds(settings, category, post.standing)
         signals: list[Signal] = []
-        suspect = False
         if score.actionable and margin >= limits.flag:
-            strongest = policy.strongest_action(settings, category)
-            if policy.warns_others(reading.plain):
-                strongest = min(strongest, Action.FLAG)
-            suspect = strongest == Action.DELETE
-            if action := policy.by_margin(margin, limits, strongest):
+            most = policy.most_for_wording(settings, category, reading.plain)
+            if action := policy.by_margin(margin, limits, most):
                 signals.append(Signal("classifier", action, margin))
         if outline and (copy := self._copy_signal(outline, score, limits, settings)):
             signals.append(copy[0])
@@ -132,14 +124,10 @@ class Detector:
         if post.channel_id in settings.trap_channels:
             signals.append(Signal("trap", Action.DELETE))
         if not signals:
-            return Verdict(
-                Action.ALLOW, category if margin > 0 else NORMAL, margin, reading.language, limits
-            )
-        action = policy.decide(signals, suspect, not MASS_MENTIONS.isdisjoint(reading.marks))
-        if signals[0].check not in ("classifier", "copy") and not (
-            score.actionable and margin >= limits.flag
-        ):
-            category = "scam" if signals[0].check in ("hidden_link", "lookalike_link") else "spam"
+            leaning = category if margin > 0 else NORMAL
+            return Verdict(Action.ALLOW, leaning, margin, reading.language, limits)
+        category = policy.category_of(signals[0], category)
+        action = policy.decide(signals, settings, category, reading)
         return Verdict(action, category, margin, reading.language, limits, tuple(signals))
 
     def _copy_signal(

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from dechaff.core.lesson import NORMAL
+from dechaff.core.marks import MASS_MENTIONS
 from dechaff.core.post import Standing
+from dechaff.core.reading import Reading
 from dechaff.core.settings import CategoryRule, Moderation
-from dechaff.core.verdict import Action, Signal, Thresholds
+from dechaff.core.verdict import Action, Signal, Thresholds, Verdict
 
 # Benefit of the doubt, as a share of the distance from flagging to deleting.
 _LEEWAY = {
@@ -53,9 +56,11 @@ def thresholds(
     return Thresholds(flag, max(flag, delete))
 
 
-def warns_others(plain: str) -> bool:
+def most_for_wording(settings: Moderation, category: str, plain: str) -> Action:
     """A warning has to use the scam's own words, so its wording alone never gets it deleted."""
-    return bool(_NAMES_A_SCAM.search(plain) and _URGES_CAUTION.search(plain))
+    strongest = strongest_action(settings, category)
+    warns = _NAMES_A_SCAM.search(plain) and _URGES_CAUTION.search(plain)
+    return min(strongest, Action.FLAG) if warns else strongest
 
 
 def by_margin(margin: float, limits: Thresholds, strongest: Action) -> Action:
@@ -64,12 +69,32 @@ def by_margin(margin: float, limits: Thresholds, strongest: Action) -> Action:
     return min(Action.DELETE if margin >= limits.delete else Action.FLAG, strongest)
 
 
-def decide(signals: Sequence[Signal], suspect: bool, mass_mention: bool) -> Action:
-    """Take the strongest signal. One that only flags deletes when other evidence agrees."""
+def category_of(first: Signal, by_wording: str) -> str:
+    """Name an unwanted message's category, also where its wording was not the reason."""
+    if first.check in ("classifier", "copy") and by_wording != NORMAL:
+        return by_wording
+    return "scam" if first.check in ("hidden_link", "lookalike_link") else "spam"
+
+
+def decide(
+    signals: Sequence[Signal], settings: Moderation, category: str, reading: Reading
+) -> Action:
+    """Take the strongest signal. One that only flags deletes when other evidence agrees.
+
+    A look-alike link is not one of those, since people also post it to warn each other.
+    """
     checks = {signal.check for signal in signals}
-    # Not a look-alike link, which people also post to warn each other of it.
-    if ("repetition" in checks and (suspect or mass_mention)) or (
-        "hidden_link" in checks and suspect
-    ):
+    worded = (
+        "classifier" in checks
+        and most_for_wording(settings, category, reading.plain) == Action.DELETE
+    )
+    shouted = not MASS_MENTIONS.isdisjoint(reading.marks)
+    if ("repetition" in checks and (worded or shouted)) or ("hidden_link" in checks and worded):
         return Action.DELETE
-    return max((signal.action for signal in signals), default=Action.ALLOW)
+    return max(signal.action for signal in signals)
+
+
+def is_suspect(verdict: Verdict, settings: Moderation, reading: Reading) -> bool:
+    """Say whether repeating this message would be evidence enough to delete it."""
+    found = any(signal.check != "repetition" for signal in verdict.signals)
+    return found and most_for_wording(settings, verdict.category, reading.plain) == Action.DELETE
