@@ -28,7 +28,7 @@ def margins_plot(summary: Summary, outcomes: Sequence[Outcome]) -> str:
     low, high = np.quantile(margins, [0.005, 0.995])
     span = (min(low, summary.flag_margin), max(high, summary.delete_margin))
     for name, chosen, colour in (("normal", ~unwanted, _NORMAL), ("unwanted", unwanted, _UNWANTED)):
-        axes.hist(margins[chosen].clip(*span), 50, span, color=colour, alpha=0.65, label=name)
+        axes.hist(margins[chosen].clip(*span), 50, range=span, color=colour, alpha=0.65, label=name)
     axes.axvline(summary.flag_margin, color=_INK, linestyle=":", label="flag")
     axes.axvline(summary.delete_margin, color=_INK, linestyle="--", label="delete")
     axes.set_yscale("symlog", linthresh=1, linscale=0.3)

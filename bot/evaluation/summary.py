@@ -11,6 +11,7 @@ from dechaff.core.model import Base
 from dechaff.core.settings import Level
 from dechaff.evaluation import metrics, thresholds
 from dechaff.evaluation.splits import Split
+from dechaff.evaluation.thresholds import Recommendation, ThresholdRow
 from dechaff.evaluation.trials import Outcome, shortened, trial
 
 
@@ -37,8 +38,8 @@ class Summary:
     by_script: dict[str, metrics.Rates]
     flag_margin: float
     delete_margin: float
-    thresholds: list[thresholds.ThresholdRow]
-    recommendation: thresholds.Recommendation
+    thresholds: list[ThresholdRow]
+    recommendation: Recommendation
     false_alarms: list[metrics.Mistake]
     misses: list[metrics.Mistake]
     learning_curve: dict[int, metrics.Rates]  # by number of lessons; only with a report
