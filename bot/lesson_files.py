@@ -34,6 +34,13 @@ HEADER_WITHIN_LINES = 20
 _COLUMNS = frozenset({"text", "label", "author", "second", "channel"})
 # Any label but `normal` is unwanted: taken as they are, these would teach the bot to delete chat.
 _MEANS_NORMAL = re.compile(r"ham|ok|good|clean|legit|(not|non|no)[ _-]?spam|正常")
+_IN_CHINESE = {  # as the bot shows them, so that no second category looks like the first
+    **dict.fromkeys(("诈骗", "詐騙"), "scam"),
+    **dict.fromkeys(("垃圾广告", "垃圾廣告"), "spam"),
+    **dict.fromkeys(("赌博", "賭博"), "gambling"),
+    **dict.fromkeys(("辱骂", "辱罵"), "abuse"),
+    "色情": "adult",
+}
 _MEANS_EITHER = frozenset({"0", "1", "true", "false", "yes", "no"})
 # Text that already starts with the guarding ' gets one more, so that reading takes just one off.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
@@ -141,7 +148,7 @@ def label_of(written: str) -> str:
                 "the label {label} could mean either: use normal, or spam, scam, ...", label=label
             )
         )
-    return NORMAL if _MEANS_NORMAL.fullmatch(label) else label
+    return NORMAL if _MEANS_NORMAL.fullmatch(label) else _IN_CHINESE.get(label, label)
 
 
 def _text(line: int, cells: dict[str, Any]) -> str:

@@ -119,3 +119,8 @@ def test_a_damaged_file_is_read_or_refused_clearly():
             assert str(error).startswith(name)
         else:
             assert read_lessons(write_lessons(lessons, "csv"), "a.csv") == lessons
+
+
+def test_a_category_written_in_chinese_is_the_built_in_one():
+    lessons = read_lessons("text,label\n甲,诈骗\n乙,賭博\n丙,正常\n".encode(), "a.csv")
+    assert [lesson.label for lesson in lessons] == ["scam", "gambling", "normal"]
