@@ -132,7 +132,9 @@ class Board:
         case = file.case
         if case.card_id and (home := log_channel(guild, case.card_channel_id)):
             with suppress(discord.NotFound):
-                await home.get_partial_message(case.card_id).edit(**_contents(file, home))
+                await home.get_partial_message(case.card_id).edit(
+                    **_contents(self._servers, file, home)
+                )
                 return {}
         wanted = case.status == Status.OPEN or (
             not case.card_id and case.status != Status.OVERTURNED
@@ -141,7 +143,7 @@ class Board:
             return {}
         # Discord drops a second message with one nonce, so a crash just here posts no twin.
         nonce = f"{case.id}.{hash((case.at, case.card_id or 0, case.appealed_by or 0)) % 10**10}"
-        contents = _contents(file, channel)
+        contents = _contents(self._servers, file, channel)
         posted = await channel.send(**contents, nonce=nonce)
         if posted.embeds and _gist(posted.embeds[0]) != _gist(contents["embed"]):  # that first one
             await posted.edit(**contents)
@@ -158,7 +160,7 @@ class Board:
         if rush.summary and rush.summarised.issuperset(due):
             return {}
         rush.summarised.update(due)
-        t = server_language(channel.guild)
+        t = server_language(self._servers, channel.guild)
         embed = discord.Embed(
             title=t("A rush of cases"),
             description=t(
@@ -198,9 +200,9 @@ def _gist(embed: discord.Embed) -> list[str]:
     return [(text or "").strip() for text in (embed.title, *(one.value for one in embed.fields))]
 
 
-def _contents(file: CaseFile, channel: Channel) -> dict[str, Any]:
+def _contents(servers: Servers, file: CaseFile, channel: Channel) -> dict[str, Any]:
     guild = channel.guild
-    t = server_language(guild)
+    t = server_language(servers, guild)
     hidden = any(
         has_outside_readers(channel, guild.get_channel_or_thread(source))
         for source in file.channel_ids

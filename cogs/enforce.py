@@ -37,7 +37,7 @@ class Enforcer:
         self._board = board
         self._counts = counts
         self._remover = Remover(servers)
-        self._restorer = Restorer(outage, fetch)
+        self._restorer = Restorer(servers, outage, fetch)
         self._notices = Notices(servers)
         self._in_hand: set[tuple[int, int]] = set()  # by case and message
         self.timeouts = Timeouts(servers, outage, board, counts)

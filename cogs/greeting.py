@@ -43,7 +43,7 @@ class Greeting(commands.Cog, name="dechaff.greeting"):
             if (await guilds.get(db, guild.id)).greeted:
                 return
             await guilds.put(db, guild.id, greeted=True)
-        t = server_language(guild)
+        t = server_language(self.desk.servers, guild)
         lines = [
             t(
                 "Hello! I filter spam and scams. To begin, someone with Manage Server runs "

@@ -91,7 +91,7 @@ class Intake:
 
         await self._outage.outlast(guild, store)
         log.warning("The brake put server %d in watch mode", guild.id)
-        t = server_language(guild)
+        t = server_language(self._servers, guild)
         text = t(
             "**I have stopped deleting.** I was removing unrelated messages from several "
             "regulars, which "

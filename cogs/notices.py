@@ -10,6 +10,7 @@ import discord
 from dechaff.cogs.controls import button, view_of
 from dechaff.cogs.inert import inert, inert_line
 from dechaff.cogs.places import CALL_FAILED, NO_PINGS, Channel, can_speak, server_language
+from dechaff.locales import Translate
 from dechaff.service.servers import Servers
 from dechaff.store.records import CaseMessage
 
@@ -54,7 +55,7 @@ class Notices:
             await self._tell_in_channel(guild, message)
 
     async def _tell_directly(self, guild: discord.Guild, message: CaseMessage) -> None:
-        t = server_language(guild)
+        t = server_language(self._servers, guild)
         member = guild.get_member(message.author_id) or await guild.fetch_member(message.author_id)
         text = t(
             "Your message in {channel} of **{server}** was removed.",
@@ -63,7 +64,7 @@ class Notices:
         )
         await member.send(
             f"{text}\n>>> {inert(message.text, 300) or '…'}",
-            view=_appeal_view(guild),
+            view=_appeal_view(t, guild),
             allowed_mentions=NO_PINGS,
         )
 
@@ -76,18 +77,17 @@ class Notices:
         ):
             return
         self._note("channel", guild, channel.id)
-        t = server_language(guild)
+        t = server_language(self._servers, guild)
         text = t(
             "A message from {author} was removed. If one of yours went by mistake, you can see it "
             "and appeal.",
             author=f"<@{message.author_id}>",
         )
         try:
-            await channel.send(f"-# {text}", view=_appeal_view(guild), allowed_mentions=NO_PINGS)
+            await channel.send(f"-# {text}", view=_appeal_view(t, guild), allowed_mentions=NO_PINGS)
         except CALL_FAILED as error:
             log.warning("Could not post a notice in server %d: %s", guild.id, error)
 
 
-def _appeal_view(guild: discord.Guild) -> discord.ui.View:
-    t = server_language(guild)
+def _appeal_view(t: Translate, guild: discord.Guild) -> discord.ui.View:
     return view_of(button(t("Appeal"), "appeal", guild.id))

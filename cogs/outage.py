@@ -75,7 +75,7 @@ class Outage:
         server = self._servers.loaded.get(guild.id)
         if server and guild.id not in self._told:
             self._told.add(guild.id)
-            t = server_language(guild)
+            t = server_language(self._servers, guild)
             text = t(
                 "My database is unavailable, so I am deleting nothing. I will catch up by myself "
                 "when it is back."

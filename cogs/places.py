@@ -6,13 +6,16 @@ import logging
 import aiohttp
 import discord
 
+from dechaff.config import resolve
 from dechaff.locales import Translate, translator
+from dechaff.service.servers import Servers
 
 log = logging.getLogger(__name__)
 
 Channel = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread
 Place = discord.abc.GuildChannel | discord.Thread
 
+_LOCALES = {"english": "en-US", "simplified": "zh-CN", "traditional": "zh-TW"}
 NO_PINGS = discord.AllowedMentions.none()
 CALL_FAILED = (discord.HTTPException, aiohttp.ClientError, OSError, asyncio.TimeoutError)
 
@@ -24,8 +27,13 @@ def chain_of(place: Place | None) -> list[int]:
     return [scope for scope in (place.category_id, place.id) if scope] if place else []
 
 
-def server_language(guild: discord.Guild) -> Translate:
-    return translator(guild.preferred_locale.value)
+def server_language(servers: Servers, guild: discord.Guild) -> Translate:
+    """Only Community servers can choose a locale in Discord, hence the setting."""
+    server = servers.loaded.get(guild.id)
+    settings = (
+        server.rules().settings if server else resolve(servers.config, guild.id, (), {}).settings
+    )
+    return translator(_LOCALES.get(settings.language, guild.preferred_locale.value))
 
 
 async def find_place(guild: discord.Guild, channel_id: int) -> Place | None:

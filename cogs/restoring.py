@@ -11,6 +11,7 @@ from dechaff.cogs.failures import failure
 from dechaff.cogs.outage import Outage
 from dechaff.cogs.places import CALL_FAILED, NO_PINGS, Channel, can_speak, server_language
 from dechaff.media.pictures import Fetch
+from dechaff.service.servers import Servers
 from dechaff.store import cases, guilds
 from dechaff.store.records import CaseMessage
 
@@ -22,7 +23,8 @@ _NOT_IN_CONTENT = {"forward", "embed", "poll", "component"}
 
 
 class Restorer:
-    def __init__(self, outage: Outage, fetch: Fetch) -> None:
+    def __init__(self, servers: Servers, outage: Outage, fetch: Fetch) -> None:
+        self._servers = servers
         self._outage = outage
         self._fetch = fetch
 
@@ -65,7 +67,7 @@ class Restorer:
         ]
         if uploads and not channel.permissions_for(channel.guild.me).attach_files:
             message.lost, uploads = [file.name for file in message.attachments if file.uploaded], []
-        t = server_language(channel.guild)
+        t = server_language(self._servers, channel.guild)
         heading = t(
             "-# Written by {author} {when}, and removed by mistake:",
             author=f"<@{message.author_id}>",

@@ -152,7 +152,7 @@ async def unban(caller: Caller, case_id: str, position: str) -> None:
 
 
 async def _set_bans(caller: Caller, file: CaseFile, user_ids: list[int], *, banned: bool) -> int:
-    guild, done, t = caller.guild, [], server_language(caller.guild)
+    guild, done, t = caller.guild, [], server_language(caller.servers, caller.guild)
     reason = t("dechaff case {id}, by {moderator}", id=file.case.id, moderator=caller.member.name)
     for user in map(discord.Object, user_ids):
         with suppress(*CALL_FAILED):  # the reply counts only those that went through

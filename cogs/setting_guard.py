@@ -16,7 +16,7 @@ from dechaff.service.settings import Values
 # Any other key could switch protection off unnoticed, remove or time out at will, message members
 # or destroy evidence, so it needs Manage Server. A pause is announced.
 _FOR_MODERATORS = {
-    *("log_channel", "paused", "level"),
+    *("log_channel", "paused", "level", "language"),
     *("allowed_domains", "blocked_domains", "allowed_invites", "blocked_invites"),
 }
 _FOR_MODERATORS_IN_ONE_CHANNEL = {"exempt", "strongest_action", "bursts", "pictures", "repetition"}

@@ -118,7 +118,7 @@ class Timeouts:
         current = member.timed_out_until.timestamp() if member.timed_out_until else 0.0
         is_ours = abs(current - (penalty.timeout_given or -2)) < 2
         if is_ours or (wanted and wanted > current + 2):  # never cut short someone else's
-            t = server_language(member.guild)
+            t = server_language(self._servers, member.guild)
             await member.timeout(
                 datetime.fromtimestamp(wanted, UTC) if wanted else None,
                 reason=t("dechaff case {id}", id=penalty.case_id),

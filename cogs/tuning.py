@@ -133,7 +133,7 @@ def _differing(caller: Caller, scope: int, key: str, value: object) -> list[str]
 
 async def _tell_moderators(caller: Caller, scope: int, was: Moderation, now: Moderation) -> None:
     """Nobody can stop the screening, or divert its cards, without the others seeing it."""
-    t = server_language(caller.guild)
+    t = server_language(caller.servers, caller.guild)
     changed = [
         f"{words.name(t, key)}: **{words.shown(t, key, getattr(now, key))}**"
         for key in ("paused", "exempt", "log_channel")

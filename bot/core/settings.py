@@ -41,6 +41,7 @@ class Moderation(Margins):
     paused: bool = False
     log_channel: Snowflake | None = None
     moderator_role: Snowflake | None = None
+    language: Literal["auto", "english", "simplified", "traditional"] = "auto"
     exempt: bool = False
     exempt_roles: frozenset[Snowflake] = frozenset()
     exempt_channels: frozenset[Snowflake] = frozenset()

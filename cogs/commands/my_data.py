@@ -63,7 +63,7 @@ async def ask(caller: Caller) -> None:
 
 
 async def _tell_moderators(caller: Caller) -> bool:
-    t, member = server_language(caller.guild), caller.member
+    t, member = server_language(caller.servers, caller.guild), caller.member
     channel = log_channel(caller.guild, caller.server.rules().settings.log_channel)
     if channel is None:
         return False

@@ -113,3 +113,9 @@ async def test_a_host_publishes_chinese_commands_even_after_a_reload(scene):
     published = str(scene.calls("PUT", "/commands")[-1].json)
     for name in ("审核", "向版主檢舉", "最近 1 小时"):
         assert name in published
+
+
+async def test_a_server_without_a_locale_can_choose_its_cards_language(scene):
+    await scene.mod.slash(scene.log, "dechaff set", setting="language", value="traditional")
+    await scene.stranger.send(scene.general, SCAM)
+    assert "詐騙" in scene.card_text()
