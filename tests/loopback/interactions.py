@@ -4,7 +4,7 @@ import time
 
 from tests.loopback.world import ADMINISTRATOR, BOT_ID, snowflake
 
-_OPTION_TYPES = {str: 3, int: 4, bool: 5, float: 10}
+_OPTION_TYPES = {str: 3, int: 4, bool: 5, float: 10, dict: 11}  # a dict is an upload
 
 
 class Interaction:
@@ -35,13 +35,16 @@ class Interaction:
 def slash(guild, command, **options):
     """`slash(guild, "dechaff teach", text=..., category=...)`"""
     root, *names = command.split()
+    files = {value["id"]: value for value in options.values() if isinstance(value, dict)}
     nested = [
-        {"name": name, "type": _OPTION_TYPES[type(value)], "value": value}
+        {"name": name, "type": kind, "value": value["id"] if kind == 11 else value}
         for name, value in options.items()
+        for kind in [_OPTION_TYPES[type(value)]]
     ]
     for kind, name in enumerate(reversed(names), 1):  # a subcommand, then its group
         nested = [{"name": name, "type": kind, "options": nested}]
-    return Interaction(guild, 2, {"id": "1", "name": root, "type": 1, "options": nested})
+    data = {"id": "1", "name": root, "type": 1, "options": nested}
+    return Interaction(guild, 2, data | {"resolved": {"attachments": files}})
 
 
 def press(message, label):

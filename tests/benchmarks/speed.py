@@ -1,0 +1,49 @@
+"""Measure speed and memory against their targets, with the peers in the same run.
+
+    python -m tests.benchmarks.speed [--data FOLDER] [ROW ...]
+
+docs/figures.md gives the method.
+"""
+
+import argparse
+import asyncio
+import inspect
+from pathlib import Path
+
+from tests.benchmarks import speed_bot, speed_checks
+from tests.benchmarks.live import DATA
+
+ROWS = {
+    row.__name__: row
+    for row in (
+        speed_checks.check,
+        speed_bot.chat,
+        speed_bot.deletion,
+        speed_checks.growth,
+        speed_checks.hostile,
+        speed_bot.stalls,
+        speed_bot.start,
+        speed_bot.memory,
+        speed_bot.fleet,
+    )
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=DATA, help="the folder of .jsonl sets")
+    parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}; all by default")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.rows) - set(ROWS):
+        parser.error(f"no such row: {', '.join(unknown)}")
+    if not (arguments.data / "chat_en.jsonl").exists():
+        parser.error(f"{arguments.data} does not hold the data: name its folder with --data")
+    print("| Row | What | Figure | Target | Behind it |\n|---|---|---|---|---|")
+    for name in arguments.rows or ROWS:
+        figures = ROWS[name](arguments.data)
+        for figure in asyncio.run(figures) if inspect.iscoroutine(figures) else figures:
+            print(f"| {name} | {figure} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
