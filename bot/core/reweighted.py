@@ -120,7 +120,7 @@ class Reweighted:
 
     def _discounted(self, part: _Scores, whole: _Scores, length: int) -> _Scores:
         """Any long text has a worst stretch. It counts as far as it stands out from the rest,
-        and for less when little normal talk is known, or there are many stretches to choose from."""
+        and for less when little normal talk is known, or there are many to choose from."""
         normal = self._counts.get(NORMAL, NO_COUNTS).messages
         contrast = part[2] - whole[2] if normal or not self._starter else part[0] - whole[0]
         doubt = max(0.0, (0.55 if self._starter else 0.75) - 0.35 * contrast)
