@@ -22,12 +22,17 @@ class Bursts:
 
     def __init__(self) -> None:
         self._recent = Recent()
+        self._newest_id = 0
         self._offenders: dict[int, tuple[Incident, float]] = {}  # by author, with when
         self._opened: deque[tuple[Incident, float]] = deque(maxlen=_WAVE_INCIDENTS)
 
     def observe(
         self, post: Post, reading: Reading, sketch: Sketch | None, suspect: bool
     ) -> Burst | None:
+        if post.id > self._newest_id:  # IDs rise, so an ordinary post needs no search
+            self._newest_id = post.id
+        elif post.id and self._recent.find(post):  # a replayed event
+            return None
         entry = Entry(post, reading, sketch, suspect)
         group = self._recent.add(entry)
         posts = self._recent.by_author[post.author_id]

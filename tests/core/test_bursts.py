@@ -299,3 +299,11 @@ def test_real_chat_is_left_alone(server):
         server.say(row["text"], at=row["second"], author=author, standing=STRANGER)
     assert len(server.actions) <= 0.001 * len(server.posts)
     assert len(server.deleted) <= 0.0002 * len(server.posts)
+
+
+def test_a_replayed_post_counts_once(server):
+    posts = [server.say(ADVERT, at=0), server.say(QUESTION, at=1, author=2)]
+    for post in posts * 10:
+        reading = read(post.text)
+        assert server.bursts.observe(post, reading, sketch(reading), True) is None
+    assert server.bursts.recent_posts() == posts
