@@ -87,6 +87,10 @@ def points_to(key: str) -> str | None:
     return kind if kind in ("channel", "role") else None
 
 
+def mention(key: str, target_id: object) -> str:
+    return f"<#{target_id}>" if points_to(key) == "channel" else f"<@&{target_id}>"
+
+
 def choices(t: Translate, key: str) -> list[tuple[str, str]]:
     """Return the label and text of each value, for a setting that has only a few."""
     kind = _type_of(key)
@@ -107,8 +111,8 @@ def shown(t: Translate, key: str, value: Any) -> str:
         some = sorted(islice(value, 1000)) if isinstance(value, Set) else value  # a file's 50,000
         more = f" +{len(value) - _LISTED:,}" if len(value) > _LISTED else ""
         return ", ".join(shown(t, key, each) for each in some[:_LISTED]) + more or t("none")
-    if kind := points_to(key):
-        return f"<#{value}>" if kind == "channel" else f"<@&{value}>"
+    if points_to(key):
+        return mention(key, value)
     if choices(t, key):
         return t(CHOICES[str(value).lower()])
     return f"`{value[:60]}`" if isinstance(value, str) else f"{value:g}"

@@ -43,21 +43,26 @@ _PARTS = {
 }
 
 
+def _named(t: Translate, names: dict[str, str], code: str) -> str:
+    """A code that has no name here, such as one that a later release stored, stands for itself."""
+    return t(names[code]) if code in names else code
+
+
 def category(t: Translate, name: str) -> str:
     """Plain text, as a picker needs. Names hold no markup but for underscores."""
-    return t(_CATEGORIES[name]) if name in _CATEGORIES else name
+    return _named(t, _CATEGORIES, name)
 
 
 def checks(t: Translate, signals: Iterable[Signal], *, details: bool = True) -> list[str]:
     return [
-        t(_CHECKS[signal.check])
+        _named(t, _CHECKS, signal.check)
         + (f": {inert_line(signal.detail)}" if details and signal.check.endswith("_link") else "")
         for signal in signals
     ]
 
 
 def parts(t: Translate, names: Iterable[str]) -> str:
-    return ", ".join(t(_PARTS[name]) for name in names)
+    return ", ".join(_named(t, _PARTS, name) for name in names)
 
 
 def weights(words: Sequence[tuple[str, float]], most: int = 6) -> str:

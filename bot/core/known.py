@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from dechaff.core.copies import CopyIndex, PictureIndex
+from dechaff.core.errors import DechaffError
 from dechaff.core.lesson import NORMAL, Lesson, text_key
 from dechaff.core.reading import read
 from dechaff.core.sketch import Sketch, sketch
@@ -53,7 +55,8 @@ class Known:
         self.unmark(mark.key)
         self._marks[mark.key] = mark
         if mark.kind == TEXT:
-            self._texts.add(mark.key, Sketch.from_bytes(mark.fingerprint))
+            with suppress(DechaffError):  # a damaged one matches nothing, and expires as usual
+                self._texts.add(mark.key, Sketch.from_bytes(mark.fingerprint))
         elif mark.kind != APPROVAL:
             self._pictures.add(mark.key, mark.fingerprint)
 

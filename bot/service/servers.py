@@ -37,6 +37,7 @@ class Servers:
         self._chain_of = chain_of
         self.tasks = Tasks()
         self.screened_and_stored = 0
+        self.counting = asyncio.Lock()  # two who stored the same counts would double them
         self.loaded: dict[int, Server] = {}
         self._loading: dict[int, asyncio.Task[None]] = {}
         self._writing: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()

@@ -43,18 +43,18 @@ async def review_budgets(servers: Servers) -> None:
 
 async def store_counts(servers: Servers) -> None:
     day = int(servers.clock() // DAY)
-    counted = [
-        (server, server.screened.copy()) for server in servers.loaded.values() if server.screened
-    ]
-    if counted:
+    async with servers.counting:
+        counted = {one: one.screened.copy() for one in servers.loaded.values() if one.screened}
+        if not counted:
+            return
         totals = {
             (server.id, day, language): count
-            for server, counts in counted
+            for server, counts in counted.items()
             for language, count in counts.items()
         }
         async with servers.db.write() as db:
             await guilds.count_screened(db, totals)
-        for server, counts in counted:
+        for server, counts in counted.items():
             server.screened -= counts
             servers.screened_and_stored += counts.total()
 

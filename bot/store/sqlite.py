@@ -57,7 +57,9 @@ class SQLite:
         return f"{self.path.as_uri()}?mode=rw"  # never an empty new file in a lost one's place
 
     def connect(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(self.uri, PATIENCE_SECONDS, isolation_level=None, uri=True))
+        return closing(
+            sqlite3.connect(self.uri, timeout=PATIENCE_SECONDS, isolation_level=None, uri=True)
+        )
 
     def engine(self, purpose: Purpose) -> AsyncEngine:
         patience = MIGRATION_PATIENCE_SECONDS if purpose == "migrate" else PATIENCE_SECONDS

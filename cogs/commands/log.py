@@ -11,6 +11,7 @@ from dechaff.cogs.buttons import pressed
 from dechaff.cogs.caller import Caller, Need, attended
 from dechaff.cogs.controls import button, picker, view_of
 from dechaff.cogs.inert import inert_line
+from dechaff.cogs.setting_words import mention, points_to
 from dechaff.locales import N_, Translate
 from dechaff.store import journal
 from dechaff.store.guilds import Change
@@ -95,7 +96,10 @@ async def _show(caller: Caller, about: str, by: int, page: int) -> None:
 def _entry(t: Translate, change: Change) -> str:
     who = f"<@{change.by}>" if change.by else t("the command line")
     heading = f"`{change.id}` <t:{int(change.at)}:R> {'' if change.kind == 'brake' else who}"
-    return f"{heading}\n> {_what(t, change)}"
+    try:
+        return f"{heading}\n> {_what(t, change)}"
+    except KeyError:  # logged by a later release, on a database that the two share
+        return f"{heading}\n> {inert_line(change.kind)}"
 
 
 def _what(t: Translate, change: Change) -> str:
@@ -136,8 +140,8 @@ def _settings(t: Translate, detail: dict[str, Any]) -> str:
 def _value(t: Translate, key: str, value: object) -> str:
     if value is None:
         return t("not set")
-    if sign := {"channel": "#", "role": "@&"}.get(key.rpartition("_")[2].removesuffix("s")):
+    if points_to(key):
         ids = value if isinstance(value, list) else [value]
-        return wording.listed([f"<{sign}{each}>" for each in ids], 3) or t("not set")
+        return wording.listed([mention(key, each) for each in ids], 3) or t("not set")
     written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return inert_line(written.replace('"', "")[:200], 70)

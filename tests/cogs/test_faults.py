@@ -1,10 +1,16 @@
 """One fault costs one message at most, and a passing one costs none."""
 
+import asyncio
 import sys
 
+import pytest
+from sqlalchemy import update
+
 from dechaff.service import filing, upkeep
+from dechaff.store import guilds, tables, tallies
 from dechaff.store.database import StoreUnavailable
-from tests.cogs.scene import SCAM
+from tests.cogs.scene import ODDITY, SCAM, said
+from tests.cogs.teaching import mark, run
 
 
 async def test_messages_wait_for_a_server_that_cannot_be_loaded_yet(scene, monkeypatch):
@@ -56,3 +62,31 @@ async def test_an_idle_server_is_dropped_and_comes_back(scene, monkeypatch):
     assert not scene.desk.servers.loaded
     await scene.stranger.send(scene.general, SCAM)
     assert scene.texts() == ["hello"]
+
+
+@pytest.mark.parametrize("damaged", [b"", b"\x01\x02", b"\xff" * 40])
+async def test_a_damaged_fingerprint_costs_only_itself(scene, damaged):
+    await mark(scene)
+    async with scene.desk.servers.db.write() as db:
+        await db.execute(update(tables.marks).values(fingerprint=damaged))
+    await scene.restart()
+    await scene.regular("ada").send(scene.general, ODDITY)
+    await scene.stranger.send(scene.general, SCAM)
+    assert scene.texts() == [ODDITY]
+
+
+async def test_the_log_outlives_a_kind_of_change_that_it_does_not_know(scene):
+    await run(scene, "teach", text=ODDITY, category="spam")
+    async with scene.desk.servers.db.write() as db:
+        await guilds.log_change(db, scene.guild.id, 1.0, None, "novelty")
+        await guilds.log_change(db, scene.guild.id, 2.0, None, "sanction", sanction="kick")
+    page = said(await run(scene, "log"))
+    assert all(part in page for part in ("Taught a lesson", "novelty", "sanction"))
+
+
+async def test_counts_stored_twice_at_once_count_once(scene):
+    servers = scene.desk.servers
+    await scene.stranger.send(scene.general, "hello")
+    await asyncio.gather(upkeep.store_counts(servers), upkeep.store_counts(servers))
+    async with servers.db.read() as db:
+        assert list((await tallies.screened(db, scene.guild.id, 0)).values()) == [1]
