@@ -7,7 +7,6 @@ from dechaff.cogs import appeals, commands, sanctions  # noqa: F401 - they regis
 from dechaff.cogs.buttons import Buttons
 from dechaff.cogs.chores import Chores
 from dechaff.cogs.desk import Bot, Desk
-from dechaff.cogs.greeting import Greeting
 from dechaff.cogs.watch import Watch
 
 
@@ -22,8 +21,12 @@ async def install(bot: Bot, config_path: Path | None, database: str | None = Non
     `database` is used in place of the config's.
     """
     desk = await Desk.open(bot, config_path, database)
-    # discord.py unloads cogs in this order, so those that bring in work stop before the desk.
-    for cog in (Watch(desk), Buttons(), Greeting(desk), Chores(desk), desk):
-        await bot.add_cog(cog)
+    try:
+        # discord.py unloads cogs in this order, so those that bring in work stop before the desk.
+        for cog in (Watch(desk), Buttons(), Chores(desk), desk):
+            await bot.add_cog(cog)
+    except BaseException:
+        await desk.cog_unload()  # discord.py unloads only the cogs that it has taken
+        raise
     commands.register(bot.tree)
     return desk

@@ -9,6 +9,7 @@ import discord
 from discord.ext import commands, tasks
 
 from dechaff.cogs.desk import Desk
+from dechaff.cogs.greeting import greet, greet_missed
 from dechaff.service import upkeep
 from dechaff.store import cases, guilds
 from dechaff.store.database import StoreUnavailable
@@ -53,6 +54,7 @@ class Chores(commands.Cog, name="dechaff.chores"):
             (30, lambda: upkeep.store_counts(servers)),
             (3600, lambda: upkeep.expire(servers)),
             (3600, lambda: upkeep.track_departures(servers, self._is_member)),
+            (600, self._greet_missed),
             (10, self._take_up_unfinished),
         ]
         stored = True
@@ -78,6 +80,10 @@ class Chores(commands.Cog, name="dechaff.chores"):
     async def _preload(self) -> None:
         servers = self.desk.servers
         servers.tasks.spawn(upkeep.preload(servers, [guild.id for guild in self.desk.bot.guilds]))
+
+    async def _greet_missed(self) -> None:
+        servers = self.desk.servers
+        servers.tasks.spawn(greet_missed(servers, list(self.desk.bot.guilds)))
 
     async def _tidy(self) -> None:
         self.desk.board.forget_rushes()
@@ -113,4 +119,9 @@ class Chores(commands.Cog, name="dechaff.chores"):
 
     @commands.Cog.listener()
     async def on_guild_join(self, guild: discord.Guild) -> None:
+        # Tracked, so that unloading waits for it.
+        self.desk.servers.tasks.spawn(self._arrive(guild))
+
+    async def _arrive(self, guild: discord.Guild) -> None:
         await self.desk.outage.write(guild, lambda db: guilds.put(db, guild.id, left_at=None))
+        await greet(self.desk.servers, guild)

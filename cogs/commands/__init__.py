@@ -1,5 +1,7 @@
 """Slash commands and context menus."""
 
+import logging
+
 from discord import app_commands
 
 from dechaff.cogs.commands import (
@@ -50,4 +52,15 @@ root.add_command(erase.erase)
 
 def register(tree: app_commands.CommandTree) -> None:
     for command in (root, *menus.MENUS):
-        tree.add_command(command)
+        # Left unsaid, they would be offered wherever the application or a host's tree allows.
+        command.allowed_installs = app_commands.AppInstallationType(guild=True, user=False)
+        command.allowed_contexts = app_commands.AppCommandContext(
+            guild=True, dm_channel=False, private_channel=False
+        )
+    tree.add_command(root)
+    for menu in menus.MENUS:
+        try:
+            tree.add_command(menu)
+        except (app_commands.CommandLimitReached, app_commands.CommandAlreadyRegistered) as error:
+            # A host bot has menus of its own. That is no reason to go without moderation.
+            logging.getLogger(__name__).warning("Left out the menu %r: %s", menu.name, error)

@@ -1,5 +1,7 @@
 import discord
 
+from tests.cogs.teaching import live
+
 
 async def join(env, guild):
     """simcord announces every server as one that the bot was in already."""
@@ -34,3 +36,30 @@ async def test_a_greeting_that_had_nowhere_to_go_is_not_spent(env):
     general = guild.create_text_channel("general")
     await join(env, guild)
     assert len(general.history()) == 1
+
+
+async def test_servers_that_invited_it_while_it_was_offline_are_greeted_a_few_at_a_time(scene):
+    env = scene.env
+    old = env.create_guild().create_text_channel("general")
+    await env.bot.unload_extension("dechaff.cogs")
+    env.backend.clock.advance(30 * 86_400)
+    await env.bot.load_extension("dechaff.cogs")
+    rooms = [env.create_guild().create_text_channel("general") for _ in range(7)]
+    await scene.restart()
+    await scene.chores()
+    assert sum(len(room.history()) for room in rooms) == live("greeting").AT_ONCE
+    for _ in range(2):
+        await scene.pass_time(minutes=11)
+    assert [len(room.history()) for room in rooms] == [1] * 7
+    assert not old.history()
+
+
+async def test_a_server_that_is_set_up_is_not_greeted_late(scene):
+    guild = scene.env.create_guild()
+    general = guild.create_text_channel("general")
+    role = guild.create_role("Admins", permissions=discord.Permissions(manage_guild=True))
+    admin = guild.add_member(scene.env.create_user("boss"), roles=[role])
+    await admin.slash(general, "dechaff setup", mode="enforce")
+    await scene.restart()
+    await scene.chores()
+    assert not (general.history() or scene.texts() or scene.texts(scene.log))
