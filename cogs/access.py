@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 
 import discord
 
-from dechaff.cogs.places import Place, find_place
+from dechaff.cogs.lookups import Lookups
+from dechaff.cogs.places import Place, can_read_history, needed_to_read
 from dechaff.core.settings import Moderation
 
 _MAX_LOOKUPS = 50
@@ -33,14 +34,14 @@ def can_read(member: discord.Member, place: Place | None) -> bool:
     """Nobody can be shown to have had access to a channel that is gone, but for administrators."""
     if place is None or (isinstance(place, discord.Thread) and place.parent is None):
         return member.guild_permissions.administrator
-    may = place.permissions_for(member)
-    if isinstance(place, discord.Thread) and place.is_private() and not may.manage_threads:
+    is_private = isinstance(place, discord.Thread) and place.is_private()
+    if is_private and not place.permissions_for(member).manage_threads:
         return False
-    return may.view_channel and may.read_message_history
+    return can_read_history(member, place)
 
 
 async def readable(
-    member: discord.Member, channel_ids: Iterable[int], here: int | None = None
+    lookups: Lookups, member: discord.Member, channel_ids: Iterable[int], here: int | None
 ) -> set[int]:
     """Return the channels whose messages a member may see. `here` is where they are asking from."""
     guild, ids = member.guild, set(channel_ids)
@@ -49,16 +50,9 @@ async def readable(
     places: dict[int, Place | None] = {
         channel_id: guild.get_channel_or_thread(channel_id) for channel_id in ids
     }
-    unknown = sorted(
-        (channel_id for channel_id in ids if places[channel_id] is None), reverse=True
-    )[:_MAX_LOOKUPS]
-    places.update(
-        zip(
-            unknown,
-            await asyncio.gather(*(find_place(guild, channel_id) for channel_id in unknown)),
-            strict=True,
-        )
-    )
+    unknown = sorted(channel_id for channel_id in ids if not places[channel_id])[-_MAX_LOOKUPS:]
+    found = await asyncio.gather(*(lookups.place(guild, channel_id) for channel_id in unknown))
+    places.update(zip(unknown, found, strict=True))
     allowed = {channel_id for channel_id, place in places.items() if can_read(member, place)}
     thread = places.get(here or 0)
     if isinstance(thread, discord.Thread) and can_read(member, thread.parent):
@@ -80,21 +74,18 @@ def has_outside_readers(log: Place, source: Place | None) -> bool:
     if source is None:
         return True
     guild = log.guild
-    in_log, in_source = _Access(log), _Access(source)
+    in_log, in_source, needed = _Access(log), _Access(source), needed_to_read(source)
     roles = [
         role
         for role in guild.roles
         if not (role.permissions.administrator or role.is_bot_managed())
     ]
-    barred = [role for role in roles if in_source.denies(role.id)]
+    barred = [role for role in roles if in_source.denies(needed, role.id)]
     # One role to open the log and one to close the source are all that a difference needs.
     kinds = [{role, other} for role in roles for other in (role, *barred)]
     return any(
         in_log.allows("view_channel", held, member_id)
-        and not (
-            in_source.allows("view_channel", held, member_id)
-            and in_source.allows("read_message_history", held, member_id)
-        )
+        and not all(in_source.allows(permission, held, member_id) for permission in needed)
         for member_id in {0, *in_log.members, *in_source.members} - {guild.me.id, guild.owner_id}
         for held in kinds
     )
@@ -110,11 +101,8 @@ class _Access:
         }
         self.members = [target for target in self._overwrites if not channel.guild.get_role(target)]
 
-    def denies(self, role_id: int) -> bool:
-        return False in (
-            self._says("view_channel", role_id),
-            self._says("read_message_history", role_id),
-        )
+    def denies(self, permissions: Iterable[str], role_id: int) -> bool:
+        return any(self._says(permission, role_id) is False for permission in permissions)
 
     def _says(self, permission: str, target_id: int) -> bool | None:
         overwrite = self._overwrites.get(target_id)

@@ -47,12 +47,12 @@ def post_of(
         title
         or message.embeds
         or message.attachments
-        or message.components
+        or getattr(message, "components", None)  # unset if the payload leaves them out
         or message.message_snapshots
         or message.poll
         or author.id != message.author.id
     ):
-        seen = _Seen(links)
+        seen = _Seen(links, by_app=message.author.bot)
         seen.add("title", title)
         seen.message(message)
         seen.each(seen.forward, message.message_snapshots)
@@ -86,7 +86,8 @@ def title_post(
 
 
 class _Seen:
-    def __init__(self, links: LinkRules) -> None:
+    def __init__(self, links: LinkRules, *, by_app: bool) -> None:
+        self.by_app = by_app
         self.links = links
         self.lines: list[str] = []
         self.parts: dict[str, None] = {}
@@ -110,7 +111,7 @@ class _Seen:
     def message(self, message: discord.Message | discord.MessageSnapshot) -> None:
         self.add("", message.content)
         self.each(self.embed, message.embeds)
-        self.each(self.component, message.components)
+        self.each(self.component, getattr(message, "components", ()))
         self.each(self.file, message.attachments)
 
     def forward(self, snapshot: discord.MessageSnapshot) -> None:
@@ -144,7 +145,9 @@ class _Seen:
             self.add("preview", embed.title, None if familiar else embed.description)
 
     def _previews(self, embed: discord.Embed) -> bool:
-        return bool(embed.url and self.lines and embed.url in "".join(self.lines[:2]))
+        """Only apps write embeds. A preview's address is where the link led, not the link."""
+        written = "".join(self.lines[:2])
+        return bool(embed.url and (embed.url in written or (not self.by_app and "://" in written)))
 
     def component(self, component: object) -> None:
         texts = (

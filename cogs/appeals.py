@@ -82,6 +82,6 @@ async def record_appeal(interaction: discord.Interaction, guild_id: str, reason:
             with suppress(*CALL_FAILED):
                 await home.get_partial_message(file.case.card_id).delete()
         # Direct messages reach shard 0. Another shard's process finds the card due by itself.
-        if guild := interaction.client.get_guild(int(guild_id)):
+        if (guild := interaction.client.get_guild(int(guild_id))) and not guild.unavailable:
             desk.board.refresh(guild, {file.case.id, case_id or file.case.id})
         await whisper(interaction, t("Your appeal has gone to the moderators."))

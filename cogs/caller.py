@@ -66,7 +66,8 @@ class Caller:
             )
 
     async def readable(self, channel_ids: Iterable[int]) -> set[int]:
-        return await access.readable(self.member, channel_ids, self.interaction.channel_id)
+        here = self.interaction.channel_id
+        return await access.readable(self.desk.lookups, self.member, channel_ids, here)
 
     async def reply(
         self,

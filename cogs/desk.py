@@ -14,6 +14,7 @@ from dechaff.cogs.board import Board
 from dechaff.cogs.drafts import Drafts
 from dechaff.cogs.enforce import Enforcer
 from dechaff.cogs.intake import Intake
+from dechaff.cogs.lookups import Lookups
 from dechaff.cogs.outage import Outage
 from dechaff.cogs.places import chain_of
 from dechaff.config import load_config
@@ -43,6 +44,7 @@ class Desk(commands.Cog, name="dechaff"):
         self.reports = ReportLimit()
         self.erasure_requests = ReportLimit()
         self.drafts = Drafts(servers.clock)
+        self.lookups = Lookups(servers.clock)
         self.outage = Outage(servers)
         self.board = Board(servers, self.outage)
         self.enforcer = Enforcer(

@@ -11,12 +11,14 @@ import discord
 
 from dechaff.cogs.board import Board
 from dechaff.cogs.failures import RETRYING, failure
+from dechaff.cogs.lookups import Lookups
 from dechaff.cogs.notices import Notices
 from dechaff.cogs.outage import Outage
-from dechaff.cogs.places import CALL_FAILED, Channel, find_place
-from dechaff.cogs.removal import REMOVED_TITLE, Remover, rename
+from dechaff.cogs.places import CALL_FAILED, Channel
+from dechaff.cogs.removal import Remover
 from dechaff.cogs.restoring import Restorer
 from dechaff.cogs.timeouts import Timeouts
+from dechaff.cogs.titles import REMOVED_TITLE, Titles
 from dechaff.media.pictures import Fetch
 from dechaff.service.servers import Servers
 from dechaff.store import cases
@@ -40,6 +42,7 @@ class Enforcer:
         self._restorer = Restorer(servers, outage, fetch)
         self._notices = Notices(servers)
         self._in_hand: set[tuple[int, int]] = set()  # by case and message
+        self.titles = Titles(servers.clock)
         self.timeouts = Timeouts(servers, outage, board, counts)
         self.under_way: dict[int, set[asyncio.Task[None]]] = {}  # by case
 
@@ -105,25 +108,27 @@ class Enforcer:
 
     async def _remove_together(self, guild: discord.Guild, messages: list[CaseMessage]) -> None:
         if messages:
-            await asyncio.gather(*(self._move(guild, message) for message in messages))
+            lookups = Lookups(self._servers.clock)  # a raid in a hidden thread: one 403, not 1,000
+            await asyncio.gather(*(self._move(guild, message, lookups) for message in messages))
             await self._save(guild, messages)
 
     async def _restore_in_order(
         self, guild: discord.Guild, messages: Iterable[CaseMessage]
     ) -> None:
+        lookups = Lookups(self._servers.clock)
         for message in messages:
-            await self._move(guild, message)
+            await self._move(guild, message, lookups)
             await self._save(guild, [message])  # so that a crash reposts none of it twice
 
     async def _save(self, guild: discord.Guild, messages: list[CaseMessage]) -> None:
         done = Work({message.case_id for message in messages}, messages)
-        await self._outage.write(guild, cases.save_outcomes, done)
-        self._board.refresh(guild, done.case_ids)
+        others = await self._outage.write(guild, cases.save_outcomes, done)
+        self._board.refresh(guild, done.case_ids | others)
 
-    async def _move(self, guild: discord.Guild, message: CaseMessage) -> None:
+    async def _move(self, guild: discord.Guild, message: CaseMessage, lookups: Lookups) -> None:
         step = self._put_back if message.wanted else self._remove
         try:
-            place = await find_place(guild, message.channel_id)
+            place = await lookups.place(guild, message.channel_id)
             message.error = (
                 await step(place, message) if isinstance(place, Channel) else "no_channel"
             )
@@ -144,7 +149,7 @@ class Enforcer:
             if failed := await self._remover.delete(channel, message.live_ids):
                 return failed
             message.live_ids, message.present = [], False
-        if message.title and (failed := await rename(channel, REMOVED_TITLE)):
+        if message.title and (failed := await self.titles.rename(channel, REMOVED_TITLE)):
             return failed
         message.present = False
         return ""
@@ -157,7 +162,7 @@ class Enforcer:
         if (
             message.title
             and channel.name == REMOVED_TITLE
-            and (failed := await rename(channel, message.title))
+            and (failed := await self.titles.rename(channel, message.title))
         ):
             return failed
         message.present = True

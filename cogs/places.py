@@ -1,6 +1,5 @@
 """Finding channels and members, and speaking in a server."""
 
-import asyncio
 import logging
 
 import aiohttp
@@ -16,8 +15,10 @@ Channel = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | di
 Place = discord.abc.GuildChannel | discord.Thread
 
 _LOCALES = {"english": "en-US", "simplified": "zh-CN", "traditional": "zh-TW"}
+UNKNOWN_MESSAGE = 10008
 NO_PINGS = discord.AllowedMentions.none()
-CALL_FAILED = (discord.HTTPException, aiohttp.ClientError, OSError, asyncio.TimeoutError)
+# RateLimited is raised in a host bot that sets `max_ratelimit_timeout`. OSError covers timeouts.
+CALL_FAILED = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError)
 
 
 def chain_of(place: Place | None) -> list[int]:
@@ -49,6 +50,17 @@ async def find_member(guild: discord.Guild, user_id: int) -> discord.Member | No
         return guild.get_member(user_id) or await guild.fetch_member(user_id)
     except discord.NotFound:
         return None
+
+
+def needed_to_read(place: Place) -> list[str]:
+    """A voice channel's chat is closed to whoever may not connect to it."""
+    is_voice = isinstance(place, discord.VoiceChannel | discord.StageChannel)
+    return ["view_channel", "read_message_history", *["connect"] * is_voice]
+
+
+def can_read_history(member: discord.Member, place: Place) -> bool:
+    may = place.permissions_for(member)
+    return all(getattr(may, permission) for permission in needed_to_read(place))
 
 
 def can_speak(channel: Channel, *, embeds: bool = False) -> bool:

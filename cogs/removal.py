@@ -8,15 +8,14 @@ import discord
 
 from dechaff.cogs.adapt import seconds
 from dechaff.cogs.failures import failure
-from dechaff.cogs.places import CALL_FAILED, Channel
+from dechaff.cogs.places import CALL_FAILED, UNKNOWN_MESSAGE, Channel
 from dechaff.service.servers import Servers
 
-REMOVED_TITLE = "[removed]"
 HOLD_SECONDS = 4.0
 _BUSY_CALLS, _BUSY_SECONDS = 12, 10
 _BULK = 100
 _BULK_AGE = 14 * 86_400 - 600
-_UNKNOWN_MESSAGE, _TOO_OLD = 10008, 50034
+_TOO_OLD, _ARCHIVED = 50034, 50083
 
 _Waiting = tuple[int, asyncio.Future[str]]
 
@@ -81,22 +80,21 @@ class Remover:
             return "no_manage_messages"
         self._calls.append((asyncio.get_running_loop().time(), channel.guild.id, channel.id))
         try:
-            await channel.delete_messages(map(discord.Object, message_ids), reason="dechaff")
+            await _delete(channel, [discord.Object(message_id) for message_id in message_ids])
         except CALL_FAILED as error:
-            if getattr(error, "code", 0) in (_UNKNOWN_MESSAGE, _TOO_OLD):
+            if getattr(error, "code", 0) in (UNKNOWN_MESSAGE, _TOO_OLD):
                 return None
             return failure(error, "no_manage_messages")
         return ""
 
 
-async def rename(thread: discord.abc.GuildChannel | discord.Thread, title: str) -> str:
-    """A thread's title is removed by renaming it, since deleting would take the replies too."""
-    if not isinstance(thread, discord.Thread) or thread.name == title:
-        return ""
-    if not thread.permissions_for(thread.guild.me).manage_threads:
-        return "no_manage_threads"
+async def _delete(channel: Channel, messages: list[discord.Object]) -> None:
+    """Discord deletes nothing in an archived thread, and whoever starts one may archive it."""
     try:
-        await thread.edit(name=title, reason="dechaff")
-    except CALL_FAILED as error:
-        return failure(error, "no_manage_threads")
-    return ""
+        await channel.delete_messages(messages, reason="dechaff")
+    except discord.HTTPException as error:
+        may_reopen = channel.permissions_for(channel.guild.me).manage_threads
+        if not (error.code == _ARCHIVED and isinstance(channel, discord.Thread) and may_reopen):
+            raise
+        await channel.edit(archived=False, reason="dechaff")
+        await channel.delete_messages(messages, reason="dechaff")

@@ -6,14 +6,13 @@ import discord
 
 from dechaff.cogs import adapt
 from dechaff.cogs.caller import Caller
-from dechaff.cogs.places import CALL_FAILED, Channel, find_place
+from dechaff.cogs.places import CALL_FAILED, UNKNOWN_MESSAGE, Channel, can_read_history
 from dechaff.core.post import Standing
 from dechaff.service import review
 from dechaff.service.review import EDITED, GONE
 from dechaff.store.records import CaseFile, CaseMessage
 
 _MAX_LOOKUPS = 20
-_UNKNOWN_MESSAGE = 10008
 
 
 async def revisit(caller: Caller, file: CaseFile) -> None:
@@ -26,18 +25,15 @@ async def revisit(caller: Caller, file: CaseFile) -> None:
 
 async def _catch_up(caller: Caller, message: CaseMessage) -> bool:
     try:
-        channel = await find_place(caller.guild, message.channel_id)
-        if not isinstance(channel, Channel):
-            return False
-        may = channel.permissions_for(caller.guild.me)
-        if not (may.view_channel and may.read_message_history):
+        channel = await caller.desk.lookups.place(caller.guild, message.channel_id)
+        if not (isinstance(channel, Channel) and can_read_history(caller.guild.me, channel)):
             return False
         now = await channel.fetch_message(message.id)
     except CALL_FAILED as error:
         # A forum post's title outlives its first message, and has still to go.
         if (
             isinstance(error, discord.NotFound)
-            and error.code == _UNKNOWN_MESSAGE
+            and error.code == UNKNOWN_MESSAGE
             and not message.title
         ):
             message.parts, message.live_ids = [*message.parts, GONE], []

@@ -154,12 +154,7 @@ def _lesson_lines(caller: Caller, ruling: Ruling, status: Status, label: str) ->
     if status == Status.REMOVED:
         lines.append(t("Nothing was learned."))
     elif not caller.servers.config.learn_from_members:
-        lines.append(
-            t(
-                "-# Learning from members' messages is off. Whoever runs the bot can turn it on "
-                "with `learn_from_members = true` in its config; `/dechaff teach` always works."
-            )
-        )
+        lines.append(t(wording.LEARNING_IS_OFF))
     return lines
 
 

@@ -135,7 +135,8 @@ def _check_target(caller: Caller, key: str, target_id: int) -> None:
     chain_at(caller, target_id)
     if key == "trap_channels" and not isinstance(channel, Channel):
         raise Refusal(t("Pick a channel that people can post in, not a category or forum."))
-    if key == "log_channel" and not log_channel(guild, target_id):
+    is_thread = isinstance(channel, discord.Thread)  # once archived, it would get no cards
+    if key == "log_channel" and (is_thread or not log_channel(guild, target_id)):
         raise Refusal(
             t(
                 "I cannot post cards in {channel}. Pick a text channel where my role has View "

@@ -9,8 +9,8 @@ from discord.ext import commands
 from dechaff.cogs import adapt
 from dechaff.cogs.access import staff_roles
 from dechaff.cogs.desk import Desk
-from dechaff.cogs.places import CALL_FAILED, find_member
-from dechaff.cogs.removal import REMOVED_TITLE
+from dechaff.cogs.lookups import Lookups
+from dechaff.cogs.places import CALL_FAILED
 from dechaff.core import policy
 from dechaff.core.post import Post, Standing
 from dechaff.core.settings import Moderation
@@ -18,7 +18,8 @@ from dechaff.media import Seen
 from dechaff.service.screening import screen, screen_media
 from dechaff.service.server import Server
 
-_FRESH_SECONDS = 300
+_FRESH_SECONDS = 1000  # an app may fill in its answer for 15 minutes, and that sets no time of edit
+_USER_INSTALL = 1
 _WRITTEN = {
     discord.MessageType.default,
     discord.MessageType.reply,
@@ -42,14 +43,24 @@ def standing_of(server: Server, author: Author, settings: Moderation, at: float)
     return policy.standing(at - adapt.seconds(user_id), at - author.joined_at.timestamp(), settings)
 
 
-def app_user(message: discord.Message) -> discord.User | None:
-    """Return the person behind a post by an app that they, and not the server, installed."""
+def _installer(message: discord.Message) -> int | None:
+    """Return who installed the app behind a post, unless the server did."""
     made = message.interaction_metadata
-    return (
-        made.user
-        if made and made.is_user_integration() and not made.is_guild_integration()
-        else None
-    )
+    if made is None or made.is_guild_integration():
+        return None
+    # Not `made.user`, who may only have pressed a button on the installer's post.
+    return made._integration_owners.get(_USER_INSTALL)
+
+
+async def author_of(lookups: Lookups, guild: discord.Guild, message: discord.Message) -> Author:
+    """Return whoever caused a message: as a member, if they can be found."""
+    user, made, installer = message.author, message.interaction_metadata, _installer(message)
+    if installer is None and isinstance(user, discord.Member):
+        return user
+    with suppress(*CALL_FAILED):
+        if member := await lookups.member(guild, installer or user.id):
+            return member
+    return made.user if made and made.user.id == installer else user
 
 
 def _is_skipped(author: Author, settings: Moderation) -> bool:
@@ -84,7 +95,7 @@ class Watch(commands.Cog, name="dechaff.watch"):
         standing = standing_of(server, author, rules.settings, at)
         post = adapt.post_of(message, author, standing, rules.links, at)
         is_blank = not (post.text or post.attachments or message.stickers or message.embeds)
-        server.blank_streak = server.blank_streak + 1 if is_blank else 0
+        server.blank_streak = server.blank_streak + (not message.author.bot) if is_blank else 0
         if is_blank or not server.see(post):
             return
         if finding := screen(server, post, rules, live=live):
@@ -96,10 +107,10 @@ class Watch(commands.Cog, name="dechaff.watch"):
     async def on_raw_message_edit(self, payload: discord.RawMessageUpdateEvent) -> None:
         message = payload.message
         age = discord.utils.utcnow() - (message.edited_at or message.created_at)
-        # Pinning an old message, or starting a thread on it, also arrives as an edit.
-        untouched = message.pinned or not (message.edited_at or message.embeds)
-        if not (untouched and age.total_seconds() > _FRESH_SECONDS):
-            await self.on_message(message, live=False)
+        # A pin, a new thread, publishing or a refreshed preview also arrives as an edit.
+        if age.total_seconds() <= _FRESH_SECONDS:
+            is_late_answer = bool(message.interaction_metadata) and not message.edited_at
+            await self.on_message(message, live=is_late_answer)
 
     @commands.Cog.listener()
     async def on_thread_create(self, thread: discord.Thread) -> None:
@@ -108,7 +119,7 @@ class Watch(commands.Cog, name="dechaff.watch"):
 
     @commands.Cog.listener()
     async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
-        if before.name != after.name and REMOVED_TITLE not in (before.name, after.name):
+        if before.name != after.name and not self.desk.enforcer.titles.is_ours(after):
             await self._screen_title(after, live=False)
 
     @commands.Cog.listener("on_guild_role_create")
@@ -129,16 +140,11 @@ class Watch(commands.Cog, name="dechaff.watch"):
     ) -> Author | None:
         """Return who answers for a message that no known member sent, or None if it is trusted."""
         settings = server.rules_in(message.channel.id).settings
-        person = app_user(message)
-        if person is None and (message.author.bot or message.webhook_id):
+        if _installer(message) is None and (message.author.bot or message.webhook_id):
             is_webhook = message.webhook_id and not message.interaction_metadata
             trusted = settings.trust_webhooks if is_webhook else settings.trust_bots
             return None if trusted or message.author.id == guild.me.id else message.author
-        user = person or message.author
-        try:
-            return await find_member(guild, user.id) or user
-        except CALL_FAILED:
-            return user
+        return await author_of(self.desk.lookups, guild, message)
 
     async def _screen_title(self, thread: discord.Thread, *, live: bool) -> None:
         server = self._loaded.get(thread.guild.id)
@@ -148,7 +154,7 @@ class Watch(commands.Cog, name="dechaff.watch"):
         server.used = True
         owner = None
         with suppress(*CALL_FAILED):
-            owner = await find_member(thread.guild, thread.owner_id)
+            owner = await self.desk.lookups.member(thread.guild, thread.owner_id)
         if owner is None or owner.bot:
             return
         rules, at = server.rules_in(thread.id), self.desk.servers.clock()

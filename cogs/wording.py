@@ -7,6 +7,10 @@ from dechaff.core.verdict import Signal
 from dechaff.locales import N_, Translate
 from dechaff.service.cautions import Caution
 
+LEARNING_IS_OFF = N_(
+    "-# Learning from members' messages is off. Whoever runs the bot can turn it on "
+    "with `learn_from_members = true` in its config; `/dechaff teach` always works."
+)
 _CATEGORIES = {
     "normal": N_("normal"),
     "scam": N_("scam"),

@@ -181,7 +181,7 @@ class _Batch:
         if row and (home := await self._if_open(row.case_id)):
             case = home
             case.action = max(case.action, verdict.action)
-            if edited and not row.condemned:
+            if edited and (not row.condemned or post.id < 0):  # a removed title can be written over
                 row = new_message(case.id, post)
         elif row and not edited:
             return

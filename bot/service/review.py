@@ -193,8 +193,10 @@ async def _settle(change: Change, file: CaseFile) -> None:
     """Work out from a case's status where its messages and timeouts should be."""
     status, upheld = file.case.status, file.case.status in (Status.CONFIRMED, Status.REMOVED)
     moved: list[CaseMessage] = []
+    held = await cases.held_elsewhere(change.db, file.case.id) if status == Status.OPEN else set()
     for message in file.messages:
-        wanted = status == Status.OVERTURNED or not (upheld or message.condemned)
+        removed = upheld or message.condemned or message.id in held
+        wanted = status == Status.OVERTURNED or not removed
         if GONE not in message.parts and (wanted != message.wanted or wanted != message.present):
             message.wanted, message.due = wanted, True
             moved.append(message)

@@ -81,6 +81,16 @@ async def removed_ids(db: AsyncConnection, guild_id: int, message_ids: Iterable[
     return {message_id for some in found for message_id in some}
 
 
+async def held_elsewhere(db: AsyncConnection, case_id: int) -> set[int]:
+    """Return the messages of a case that another case gives reason to keep removed."""
+    other = messages.alias()
+    same = (other.c.id == messages.c.id) & (other.c.key == messages.c.key)
+    stands = UPHELD | ((cases.c.status == Status.OPEN) & other.c.condemned)
+    query = select(messages.c.id).join(other, same).join(cases, cases.c.id == other.c.case_id)
+    query = query.where(messages.c.case_id == case_id, other.c.case_id != case_id, stands)
+    return set(await db.scalars(query))
+
+
 async def find_penalties(
     db: AsyncConnection, guild_id: int, *where: ColumnElement[bool]
 ) -> list[Penalty]:
@@ -96,11 +106,12 @@ async def put_penalties(db: AsyncConnection, records: Iterable[Penalty]) -> None
     await put_rows(db, penalties, map(_row, records))
 
 
-async def save_outcomes(db: AsyncConnection, work: Work) -> None:
-    """Record what Discord did. A row stays due if what is wanted has changed meanwhile."""
-    await change(
-        db, sorted(work.case_ids), card_due=True
-    )  # first: every writer locks the case first
+async def save_outcomes(db: AsyncConnection, work: Work) -> set[int]:
+    """Record what Discord did. A row stays due if what is wanted has changed meanwhile.
+
+    Return the other cases whose cards are now due, since they hold one of the messages too.
+    """
+    await change(db, sorted(work.case_ids), card_due=True)  # every writer locks the case first
     for some in slices(work.messages):
         statement = update(messages).where(
             messages.c.case_id == bindparam("of_case"), messages.c.id == bindparam("of_message")
@@ -136,6 +147,27 @@ async def save_outcomes(db: AsyncConnection, work: Work) -> None:
                 for done in others
             ],
         )
+    return await _mirror(db, work.messages)
+
+
+async def _mirror(db: AsyncConnection, moved: Iterable[CaseMessage]) -> set[int]:
+    """Make every case that holds a message agree on where it is."""
+    latest = {message.id: message for message in moved if not message.error}
+    query = select(*messages.c["case_id", "id", "key", "due"], cases.c.card_id).join(cases)
+    carded = set()
+    for some in slices(latest):
+        rows = await db.execute(query.where(messages.c.id.in_(some)))
+        for case_id, message_id, key, due, card_id in rows.all():
+            done = latest[message_id]
+            if due or case_id == done.case_id or key != done.key:
+                continue
+            if card_id:
+                carded.add(case_id)
+                await change(db, [case_id], card_due=True)
+            row = messages.c.case_id == case_id, messages.c.id == message_id, ~messages.c.due
+            state = _row(done, ("wanted", "present", "live_ids", "lost", "error"))
+            await db.execute(update(messages).where(*row).values(state))
+    return carded
 
 
 async def due_work(db: AsyncConnection, guild_id: int, case_id: int) -> Work:
@@ -189,19 +221,17 @@ async def queue(
     db: AsyncConnection, guild_id: int, channel_ids: Collection[int], position: int
 ) -> tuple[int | None, int]:
     """Return one open case from these channels, most informative first, and how many there are."""
-    waiting = (_reviewable(guild_id), cases.c.channel_id.in_(channel_ids))
+    waiting = (reviewable(guild_id), cases.c.channel_id.in_(channel_ids))
     total = await db.scalar(select(func.count()).where(*waiting)) or 0
     query = select(cases.c.id).where(*waiting).order_by(cases.c.doubt.desc(), cases.c.id.desc())
     return await db.scalar(query.offset(position % max(total, 1)).limit(1)), total
 
 
 async def queue_channels(db: AsyncConnection, guild_id: int) -> list[int]:
-    return list(
-        await db.scalars(select(cases.c.channel_id).where(_reviewable(guild_id)).distinct())
-    )
+    return list(await db.scalars(select(cases.c.channel_id).where(reviewable(guild_id)).distinct()))
 
 
-def _reviewable(guild_id: int) -> ColumnElement[bool]:
+def reviewable(guild_id: int) -> ColumnElement[bool]:
     is_open = (cases.c.guild_id == guild_id) & (cases.c.status == Status.OPEN)
     return is_open & cases.c.expires_at.is_not(None)
 
@@ -212,8 +242,12 @@ async def keep_file(db: AsyncConnection, message: CaseMessage, position: int, da
 
 
 async def kept_files(db: AsyncConnection, message: CaseMessage) -> dict[int, bytes]:
+    """They were kept in whichever of the message's cases removed it."""
+    same = select(messages.c.case_id).where(
+        messages.c.id == message.id, messages.c.key == message.key
+    )
     query = select(files.c.position, files.c.data)
-    query = query.where(files.c.case_id == message.case_id, files.c.message_id == message.id)
+    query = query.where(files.c.case_id.in_(same), files.c.message_id == message.id)
     return {position: data for position, data in await db.execute(query)}
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import case, func, literal_column, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from dechaff.store.cases import reviewable
 from dechaff.store.records import Status
 from dechaff.store.retention import DAY
 from dechaff.store.sql import stream
@@ -22,8 +23,7 @@ class CaseCount(NamedTuple):
 
 
 async def open_cases(db: AsyncConnection, guild_id: int) -> int:
-    waiting = (cases.c.status == Status.OPEN, cases.c.expires_at.is_not(None))
-    return await db.scalar(select(func.count()).where(cases.c.guild_id == guild_id, *waiting)) or 0
+    return await db.scalar(select(func.count()).where(reviewable(guild_id))) or 0
 
 
 async def screened(db: AsyncConnection, guild_id: int, first_day: int) -> dict[int, int]:

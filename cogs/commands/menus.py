@@ -5,9 +5,8 @@ from discord import app_commands
 
 from dechaff.cogs import adapt
 from dechaff.cogs.caller import Caller, Need, Refusal, attended
-from dechaff.cogs.places import find_member
 from dechaff.cogs.rulings import open_case, rule
-from dechaff.cogs.watch import app_user, standing_of
+from dechaff.cogs.watch import author_of, standing_of
 from dechaff.cogs.why import explanation
 from dechaff.core.lesson import NORMAL
 from dechaff.core.post import Post
@@ -18,12 +17,7 @@ from dechaff.store.records import CaseFile, Status
 async def _post_of(caller: Caller, message: discord.Message) -> Post:
     if message.author.id == caller.guild.me.id or message.is_system():
         raise Refusal(caller.t("That works on members' messages only."))
-    user = app_user(message) or message.author
-    author = (
-        user
-        if isinstance(user, discord.Member)
-        else await find_member(caller.guild, user.id) or user
-    )
+    author = await author_of(caller.desk.lookups, caller.guild, message)
     rules, at = caller.server.rules_in(message.channel.id), adapt.seconds(message.id)
     return adapt.post_of(
         message, author, standing_of(caller.server, author, rules.settings, at), rules.links, at

@@ -3,10 +3,10 @@
 import discord
 from discord import app_commands
 
-from dechaff.cogs import adapt
+from dechaff.cogs import adapt, wording
 from dechaff.cogs.caller import Caller, Need, Refusal, attended
 from dechaff.cogs.lesson_replies import confirm, effects
-from dechaff.cogs.places import Channel, find_place
+from dechaff.cogs.places import Channel, can_read_history, find_place
 from dechaff.core.post import Standing
 from dechaff.service import batches
 
@@ -23,17 +23,11 @@ async def teach_channel(
 ) -> None:
     t, guild = caller.t, caller.guild
     if not caller.servers.config.learn_from_members:
-        raise Refusal(
-            t(
-                "-# Learning from members' messages is off. Whoever runs the bot can turn it on "
-                "with `learn_from_members = true` in its config; `/dechaff teach` always works."
-            ).removeprefix("-# ")
-        )
+        raise Refusal(t(wording.LEARNING_IS_OFF).removeprefix("-# "))
     source = channel or await find_place(guild, caller.interaction.channel_id or 0)
     if not isinstance(source, Channel) or not await caller.readable([source.id]):
         raise Refusal(t("Pick a channel whose history you can read."))
-    may = source.permissions_for(guild.me)
-    if not (may.view_channel and may.read_message_history):
+    if not can_read_history(guild.me, source):
         raise Refusal(
             t("I need View Channel and Read Message History in {channel}.", channel=source.mention)
         )

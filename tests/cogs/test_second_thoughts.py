@@ -212,3 +212,22 @@ async def test_undo_puts_a_forum_post_back_with_its_title(scene):
     await scene.press("Undo")
     assert forum.threads[0].name == "Cheap boosting"
     assert scene.texts(forum.threads[0])[0].endswith(ADVERT)
+
+
+async def test_cases_that_share_a_message_agree_on_where_it_is(scene):
+    (room,) = scene.channels(1)
+    copy = await scene.member("other").send(room, ODDITY, attachments=[("a.bin", b"kept")])
+    await scene.stranger.context_menu(room, "Report to moderators", copy)
+    message = await scene.stranger.send(scene.general, ODDITY)
+    marked = await scene.mod.context_menu(scene.general, "Mark unwanted", message)
+    await scene.press("Remove recent copies (1)", on=marked)
+    assert "Reported" in scene.card_text(0)
+    assert "Deleted." in scene.card_text(0)
+
+    for label in ("Remove without teaching", "Undo"):  # the other ruling still stands
+        await scene.mod.click(scene.cards()[0], label=label)
+    assert scene.texts(room) == []
+    await scene.mod.click(scene.cards()[0], label="Not spam")
+    await scene.mod.click(scene.cards()[1], label="Undo")
+    [back] = room.history()
+    assert [file.filename for file in back.attachments] == ["a.bin"]
