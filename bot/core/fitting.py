@@ -1,15 +1,16 @@
 """Fit the starter's weights, and a server's. Slow: never on the event loop."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from dechaff.core.counts import NO_COUNTS, ByLabel
+from dechaff.core.features import SIZE
 from dechaff.core.lesson import NORMAL
-from dechaff.core.reweighting import Example, bayes_share, correction, log_ratios, total
-from dechaff.core.weights import Array, Sparse, Weights, pair
+from dechaff.core.reweighting import Example, bayes_share, correction, log_ratios, total, totals
+from dechaff.core.weights import Array, Sparse, Vocabulary, Weights
 
 ABUSE = "abuse"
 Bags = Sequence[tuple[Array, str]]  # each message's features and label
@@ -32,9 +33,10 @@ class Starter(NamedTuple):
     bias: Array
     chat: Array  # the features of its normal messages, end to end
     chat_edges: Array
+    chat_scores: Array
 
     def both(self, ids: Array) -> complex:
-        return total(self.weights, ids) + complex(self.bias)
+        return total(self.weights, ids) + complex(self.bias.item())
 
     def score(self, ids: Array) -> float:
         both = self.both(ids)
@@ -57,12 +59,16 @@ def sign(label: str) -> int:
     return -1 if label == NORMAL else 1
 
 
+def _vocabulary(counts: ByLabel) -> Vocabulary:
+    return Vocabulary((count.ids for count in counts.values()), SIZE)
+
+
 def fit_starter(bags: Bags, counts: ByLabel) -> Starter:
-    weights, biases = [], []
+    vocabulary, weights, biases = _vocabulary(counts), [], []
     for kinds in (counts.keys() - {NORMAL, ABUSE}, {ABUSE}):
-        ratios = log_ratios([counts[label] for label in kinds], counts[NORMAL])
+        ratios = log_ratios([counts[label] for label in kinds], counts[NORMAL], vocabulary)
         examples = [
-            Example(ids, sign(label), _STARTER_COST)
+            Example(vocabulary.places(ids), sign(label), _STARTER_COST)
             for ids, label in bags
             if label == NORMAL or label in kinds
         ]
@@ -70,38 +76,45 @@ def fit_starter(bags: Bags, counts: ByLabel) -> Starter:
         weights.append(corrected + bayes_share(ratios, examples, _STARTER_BAYES))
         biases.append(bias)
     chat = [ids for ids, label in bags if label == NORMAL]
-    return Starter(
-        (weights[0] + 1j * weights[1]).astype(np.complex64),
+    starter = Starter(
+        vocabulary.dense(*weights),
         np.array(complex(*biases)),
         np.concatenate(chat),
         np.cumsum([0, *map(len, chat)]),
+        chat_scores=np.zeros(0),
     )
+    return starter._replace(chat_scores=np.array([*map(starter.score, chat)]))
 
 
-def fit_lessons(bags: Bags, counts: ByLabel, starter: Starter | None) -> Taught:
-    if not bags:
+def fit_lessons(
+    bags: Iterable[tuple[Array, str]], counts: ByLabel, starter: Starter | None
+) -> Taught:
+    if not counts:
         return Taught()
+    vocabulary = _vocabulary(counts)
     unwanted = [count for label, count in counts.items() if label != NORMAL]
-    ratios = log_ratios(unwanted, counts.get(NORMAL, NO_COUNTS))
+    ratios = log_ratios(unwanted, counts.get(NORMAL, NO_COUNTS), vocabulary)
     freedom = np.abs(ratios)
-    starts = [starter.score(ids) if starter else 0.0 for ids, _ in bags]
+    taught = [
+        (vocabulary.places(ids), sign(label), starter.score(ids) if starter else 0.0)
+        for ids, label in bags
+    ]
 
     def lessons(share: float) -> list[Example]:
-        return [
-            Example(ids, sign(label), _LESSON_COST, share * start)
-            for (ids, label), start in zip(bags, starts, strict=True)
-        ]
+        return [Example(places, way, _LESSON_COST, share * start) for places, way, start in taught]
 
     bayes = bayes_share(ratios, lessons(0), _LESSON_BAYES)
     own, own_bias = correction(freedom, lessons(IN_OWN))
     if starter is None:
-        return Taught(pair(own + bayes, own + bayes), complex(own_bias, own_bias))
+        return Taught(vocabulary.weights(own + bayes, own + bayes), complex(own_bias, own_bias))
+    said = vocabulary.places(starter.chat)
+    edges, starts = starter.chat_edges, IN_GUARDED * starter.chat_scores
     chat = [
-        Example(ids, -1, _CHAT_COST, IN_GUARDED * starter.score(ids))
-        for ids in (starter.chat[start:end] for start, end in pairwise(starter.chat_edges.tolist()))
+        Example(said[first:end], -1, _CHAT_COST, start)
+        for (first, end), start in zip(pairwise(edges.tolist()), starts.tolist(), strict=True)
     ]
     guarded, bias = correction(freedom, lessons(IN_GUARDED) + chat)
     guarded += bayes
-    highest = np.quantile([total(guarded, each.ids).real + each.head_start for each in chat], 0.99)
+    highest = np.quantile(totals(guarded, said, edges) + starts, 0.99)
     bias = min(bias, _CHAT_CEILING - float(highest))
-    return Taught(pair(guarded, own + bayes), complex(bias, own_bias))
+    return Taught(vocabulary.weights(guarded, own + bayes), complex(bias, own_bias))

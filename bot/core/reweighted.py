@@ -44,7 +44,7 @@ class Reweighted:
         self.install(Taught())
 
     def fit(self, bags: Iterable[tuple[Array, str]], counts: ByLabel) -> Taught:
-        return fit_lessons(list(bags), counts, self._starter)
+        return fit_lessons(bags, counts, self._starter)
 
     def install(self, taught: Taught) -> None:
         self._taught = taught

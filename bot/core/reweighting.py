@@ -9,8 +9,7 @@ import numpy as np
 
 from dechaff.core.bayes import log_likelihoods
 from dechaff.core.counts import Counts
-from dechaff.core.features import SIZE
-from dechaff.core.weights import Array, Weights
+from dechaff.core.weights import Array, Vocabulary, Weights
 
 _ALPHA = 0.15
 _BIAS = 0.3  # the worth of a feature that every message has
@@ -21,7 +20,7 @@ _FULL_PASSES = (0, 1, 4)  # the others skip examples that are far on the right s
 
 
 class Example(NamedTuple):
-    ids: Array
+    places: Array  # of its features, in the vocabulary
     sign: int  # 1 if unwanted, -1 if normal
     cost: float  # of getting it wrong
     head_start: float = 0.0  # what the starter already says of it
@@ -36,26 +35,32 @@ def total(weights: Weights, ids: Array) -> complex:
     return complex(np.add.reduce(weights.take(ids))) * scale(ids)
 
 
-def log_ratios(unwanted: Sequence[Counts], normal: Counts) -> Array:
-    """Return multinomial Bayes' evidence for each feature; 0 for one that was never seen."""
-    counts = np.zeros((2, SIZE), np.float32)
-    counts[1, normal.ids] = normal.values
+def totals(weights: Array, places: Array, edges: Array) -> Array:
+    """Return the `total` of each of many messages, whose features lie end to end."""
+    sums = np.add.reduceat(weights.take(places), edges[:-1])
+    return np.asarray(sums * (_USUAL * np.diff(edges) ** -_POWER))
+
+
+def log_ratios(unwanted: Sequence[Counts], normal: Counts, vocabulary: Vocabulary) -> Array:
+    """Return multinomial Bayes' evidence at each place; 0 for one that was never seen."""
+    counts = np.zeros((2, len(vocabulary)), np.float32)
+    counts[1, vocabulary.places(normal.ids)] = normal.values
     for category in unwanted:
-        counts[0, category.ids] += category.values
+        counts[0, vocabulary.places(category.ids)] += category.values
     seen = np.flatnonzero(counts.any(axis=0))
     counts = counts[:, seen].astype(float)
     # As if both sides had written as much, or a rare feature would speak for the smaller.
-    totals = counts.sum(axis=1)
-    counts *= totals.mean() / np.maximum(totals, 1)[:, None]
+    written = counts.sum(axis=1)
+    counts *= written.mean() / np.maximum(written, 1)[:, None]
     bad, good = log_likelihoods(counts, np.ones(2), len(seen), _ALPHA)
-    ratios = np.zeros(SIZE, np.float32)
+    ratios = np.zeros(len(vocabulary), np.float32)
     ratios[seen] = bad - good
     return ratios
 
 
 def bayes_share(ratios: Array, examples: Sequence[Example], share: float) -> Array:
     """Scale the ratios so that the two sides' mean scores stand `2 * share` apart."""
-    sides = [[total(ratios, e.ids).real for e in examples if e.sign == sign] for sign in (1, -1)]
+    sides = [[total(ratios, e.places).real for e in examples if e.sign == sign] for sign in (1, -1)]
     if not all(sides):
         return np.zeros_like(ratios)
     gap = math.fsum(sides[0]) / len(sides[0]) - math.fsum(sides[1]) / len(sides[1])
@@ -68,26 +73,27 @@ def correction(freedom: Array, examples: Sequence[Example]) -> tuple[Array, floa
     Return weights and a bias that score unwanted examples 1 or more, and normal ones -1 or less.
     A weight moves in proportion to its `freedom`. The steps are small, so no thread has to wait.
     """
-    weights, bias = np.zeros(SIZE, np.float32), 0.0
+    weights, bias = np.zeros_like(freedom), 0.0
     pulls = [0.0] * len(examples)
+    sizes = [scale(example.places) for example in examples]
     order: list[int] = []
-    shuffle = random.Random(0).shuffle
+    shuffle, add_up = random.Random(0).shuffle, np.add.reduce
     for done in range(_PASSES):
         if done in _FULL_PASSES:
             order = list(range(len(examples)))
         shuffle(order)
         near = []
         for index in order:
-            ids, sign, cost, head_start = examples[index]
-            size, held = scale(ids), weights.take(ids)
-            score = float(np.add.reduce(held)) * size + bias + head_start
+            places, sign, cost, head_start = examples[index]
+            size, held = sizes[index], weights.take(places)
+            score = float(add_up(held)) * size + bias + head_start
             slope = sign * score - 1 + pulls[index] / (2 * cost)
             if slope < 0 or pulls[index]:
-                free = freedom.take(ids)
-                curve = float(np.add.reduce(free)) * size**2 + _BIAS**2 + 1 / (2 * cost)
+                free = freedom.take(places)
+                curve = float(add_up(free)) * size**2 + _BIAS**2 + 1 / (2 * cost)
                 step = max(-slope / curve, -pulls[index])
                 pulls[index] += step
-                weights.put(ids, held + free * (sign * step * size))
+                weights.put(places, held + free * (sign * step * size))
                 bias += sign * step * _BIAS**2
             if slope < 0.2:
                 near.append(index)

@@ -6,6 +6,7 @@ import random
 import sys
 import time
 from contextlib import asynccontextmanager
+from itertools import cycle
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
@@ -145,13 +146,14 @@ async def chat(data):
 async def deletion(data):
     scams = FRESH_SCAMS.read_text("utf-8").replace("\\n", " ").splitlines()
     async with (
-        scene([many_lessons(data, LESSONS)]) as (discord, folder, guild),
+        scene([many_lessons(data, 500)] * 20) as (discord, folder, *guilds),
         ready(discord, folder) as bot,
     ):
-        await loaded(bot, guild)
+        for guild in guilds:
+            await loaded(bot, guild)
         sent = []
-        for text in scams:
-            sent.append(guild.post(guild.member(), text, at=time.time() + 60 * len(sent)))
+        for text, guild in zip(scams, cycle(guilds)):  # in turn, so that each of them is quiet
+            sent.append(guild.post(guild.member(), text))
             await asyncio.sleep(0.06)
         await bot.idle()
     waits = [1000 * (one.deleted_at - one.sent_at) for one in sent if one.deleted_at]
