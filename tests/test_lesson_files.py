@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dechaff import lesson_files
 from dechaff.core.errors import DechaffError
-from dechaff.core.lesson import Lesson
-from dechaff.lesson_files import Row, read_lessons, read_rows, write_lessons
+from dechaff.core.lesson import Lesson, Origin
+from dechaff.lesson_files import Row, read_import, read_lessons, read_rows, write_lessons
 
 LESSONS = [Lesson("hello, all", "normal"), Lesson("加微信; 领红包", "scam")]
 CSV = 'text,label\n"hello, all",normal\n加微信; 领红包,scam\n'
@@ -80,10 +79,10 @@ def test_a_bad_file_is_refused_with_its_cause(name, data, cause):
 
 
 @pytest.mark.parametrize(
-    ("limit", "cause"), [("MAX_FILE_BYTES", "larger"), ("MAX_LESSONS", "more")]
+    ("limit", "cause"), [("rows.MAX_FILE_BYTES", "larger"), ("MAX_LESSONS", "more")]
 )
 def test_the_size_limits_hold(monkeypatch, limit, cause):
-    monkeypatch.setattr(lesson_files, limit, 1)
+    monkeypatch.setattr(f"dechaff.lesson_files.{limit}", 1)
     with pytest.raises(DechaffError, match=cause):
         read_lessons(CSV.encode(), "a.csv")
 
@@ -124,3 +123,24 @@ def test_a_damaged_file_is_read_or_refused_clearly():
 def test_a_category_written_in_chinese_is_the_built_in_one():
     lessons = read_lessons("text,label\n甲,诈骗\n乙,賭博\n丙,正常\n".encode(), "a.csv")
     assert [lesson.label for lesson in lessons] == ["scam", "gambling", "normal"]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_origins_come_back_and_no_spreadsheet_would_round_an_id(format):
+    big = 2**63 - 1
+    each = [Origin(big, 1_800_000_000.25, big - 1, big - 2), Origin(taught_at=0.0)]
+    origins = {lesson.text: origin for lesson, origin in zip(LESSONS, each, strict=True)}
+    data = write_lessons(LESSONS, format, origins)
+    assert read_import(data, "unnamed") == (LESSONS, origins)
+    assert f'"id:{big}"'.encode() in data
+
+
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [("author_id", "1.23E+18"), ("channel_id", "9" * 19), ("taught_at", "9999-12-31T23:00-09:00")],
+)
+def test_a_mangled_origin_stops_an_import_but_not_a_check(column, value):
+    data = f"text,label,{column}\nhello,normal,{value}".encode()
+    with pytest.raises(DechaffError, match=f"line 2: {column} is not"):
+        read_import(data, "a.csv")
+    assert read_lessons(data, "a.csv") == [Lesson("hello", "normal")]

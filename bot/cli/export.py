@@ -50,7 +50,8 @@ def export(
     if not stored:
         raise DechaffError(f"server {guild} has no lessons: check its ID")
     as_csv = format == Format.CSV if format else file and file.suffix.lower() == ".csv"
-    data = write_lessons((row.lesson for row in stored), "csv" if as_csv else "jsonl")
+    origins = {row.text: row.origin for row in stored}
+    data = write_lessons((row.lesson for row in stored), "csv" if as_csv else "jsonl", origins)
     if file and str(file) != "-":
         write_file(file, data, force=force)
         print(f"Wrote {counted(len(stored), 'lesson')} to {file}.")

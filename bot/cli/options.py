@@ -49,7 +49,7 @@ def read_config(path: Path | None, *, no_starter: bool = False) -> "Config":
 
 def read_file(path: Path) -> tuple[bytes, str]:
     """The bytes and the name that `dechaff.lesson_files` takes. `-` is standard input."""
-    from dechaff.lesson_files import MAX_FILE_BYTES
+    from dechaff.lesson_files.rows import MAX_FILE_BYTES
 
     if str(path) == "-":
         return sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "standard input"

@@ -29,16 +29,16 @@ def teach(
     config: ConfigOption = None,
 ) -> None:
     """Import lessons into a server, all or none. A running bot takes them up by itself."""
-    from dechaff.lesson_files import read_lessons
+    from dechaff.lesson_files import read_import
     from dechaff.store import lessons
     from dechaff.store.database import Database
 
     location = read_config(config).database
-    taught = read_lessons(*read_file(file), label)
+    taught, origins = read_import(*read_file(file), label)
 
     async def store(database: Database) -> list[lessons.Edit]:
         async with database.write() as connection:
-            return await lessons.import_lessons(connection, guild, taught, time.time())
+            return await lessons.import_lessons(connection, guild, taught, time.time(), origins)
 
     edits = with_database(location, store, create=True)
     relabelled = sum(edit.before is not None for edit in edits)

@@ -19,6 +19,15 @@ class Lesson(NamedTuple):
     label: str
 
 
+class Origin(NamedTuple):
+    """Who taught a lesson and, if a member wrote it, who and where."""
+
+    taught_by: int | None = None
+    taught_at: float | None = None
+    author_id: int | None = None
+    channel_id: int | None = None
+
+
 def text_key(text: str) -> str:
     """Identify a text. Keys are stored, so this must never depend on the normaliser."""
     return hashlib.blake2b(text.strip().encode(errors="replace"), digest_size=16).hexdigest()

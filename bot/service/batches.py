@@ -22,8 +22,8 @@ async def import_file(
     """Teach all of a file or none of it. Also return how many lessons it holds."""
 
     def parse(at: float) -> list[StoredLesson]:
-        found = lesson_files.read_lessons(data, name, label)
-        return [lessons.stored(lesson, by, at) for lesson in found]
+        found, origins = lesson_files.read_import(data, name, label)
+        return [lessons.imported(lesson, origins.get(lesson.text), by, at) for lesson in found]
 
     parsed = await asyncio.to_thread(parse, servers.clock())
     return await teaching.teach(servers, guild_id, by, parsed, "import"), len(parsed)

@@ -1,14 +1,15 @@
 """Lessons, and the history that lets any change to them be taken back."""
 
 import asyncio
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.core.errors import DechaffError, phrase
-from dechaff.core.lesson import MAX_CATEGORIES, MAX_LESSONS, NORMAL, Lesson, text_key
+from dechaff.core.lesson import MAX_CATEGORIES, MAX_LESSONS, NORMAL, Lesson, Origin, text_key
 from dechaff.store import guilds
 from dechaff.store.sql import put_rows, slices, stream
 from dechaff.store.tables import changes, history, lessons, storable
@@ -26,6 +27,10 @@ class StoredLesson(NamedTuple):
     @property
     def lesson(self) -> Lesson:
         return Lesson(self.text, self.label)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.taught_by, self.taught_at, self.author_id, self.channel_id)
 
 
 class Edit(NamedTuple):
@@ -46,6 +51,14 @@ def stored(
 ) -> StoredLesson:
     text = storable(lesson.text)
     return StoredLesson(text_key(text), text, lesson.label, by, at, author_id, channel_id)
+
+
+def imported(lesson: Lesson, origin: Origin | None, by: int | None, at: float) -> StoredLesson:
+    """A lesson whose file does not say when it was taught is the importer's, from now."""
+    taught_by, taught_at, *source = origin or Origin()
+    if taught_at is None:
+        taught_by, taught_at = taught_by or by, at
+    return stored(lesson, taught_by, taught_at, *source)
 
 
 async def load(
@@ -193,11 +206,16 @@ def check_limits(counts: dict[str, int], edits: Iterable[Edit]) -> None:
 
 
 async def import_lessons(
-    db: AsyncConnection, guild_id: int, taught: Iterable[Lesson], at: float
+    db: AsyncConnection,
+    guild_id: int,
+    taught: Iterable[Lesson],
+    at: float,
+    origins: Mapping[str, Origin] = MappingProxyType({}),
 ) -> list[Edit]:
     """Teach from outside the bot, which notices through the revision."""
     await guilds.revise(db, guild_id)
-    edits = await plan_teaching(db, guild_id, (stored(lesson, None, at) for lesson in taught))
+    rows = (imported(lesson, origins.get(lesson.text), None, at) for lesson in taught)
+    edits = await plan_teaching(db, guild_id, rows)
     check_limits(await label_counts(db, guild_id), edits)
     if edits:
         await apply(db, guild_id, edits, at, None, "import")

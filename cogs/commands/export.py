@@ -37,7 +37,8 @@ async def export(caller: Caller, format: str = "jsonl", category: str | None = N
         raise Refusal(t("There are no lessons to export."))
 
     def write(some: Sequence[StoredLesson]) -> bytes:
-        return write_lessons((stored.lesson for stored in some), suffix)
+        origins = {stored.text: stored.origin for stored in some}
+        return write_lessons((stored.lesson for stored in some), suffix, origins)
 
     files = await uploads.files_of(found, write, "dechaff-lessons", suffix)
     if not files:

@@ -120,6 +120,19 @@ async def test_an_export_imports_again_unchanged(scene, format):
     assert await scene.lessons() == {}
 
 
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+async def test_a_members_lesson_stays_private_and_erasable_after_a_round_trip(scene, format):
+    await store(scene, [SECRET], author=scene.stranger, channel=vault(scene))
+    [file] = downloads(scene, await run(scene, "export", scene.admin, format=format)).items()
+    await scene.press("Roll back", on=await run(scene, "rollback", moderator=scene.admin))
+    await run(scene, "import", file=file)
+    assert "trombones" not in said(await run(scene, "lessons"))
+    assert scene.admin.mention in said(await run(scene, "lessons", scene.admin))
+    asked = await run(scene, "erase", scene.admin, member=scene.stranger)
+    await scene.press("Erase for good", scene.admin, asked)
+    assert await scene.lessons() == {}
+
+
 async def test_an_export_holds_only_what_the_caller_can_read(scene):
     await store(scene, [SECRET], author=scene.stranger, channel=vault(scene))
     await store(scene, [ODDITY], "scam", scene.stranger, scene.general)
@@ -136,10 +149,10 @@ async def test_an_export_holds_only_what_the_caller_can_read(scene):
 async def test_a_large_export_comes_in_whole_parts_or_names_the_remedy(scene, monkeypatch):
     await store(scene, [f"lesson {number:03}" for number in range(450)])
     before = await scene.lessons()
-    monkeypatch.setattr(live("uploads"), "MAX_BYTES", 5000)
+    monkeypatch.setattr(live("uploads"), "MAX_BYTES", 20_000)
     parts = downloads(scene, await run(scene, "export", format="csv"))
     assert len(parts) == 3
-    assert all(len(data) <= 5000 for data in parts.values())
+    assert all(len(data) <= 20_000 for data in parts.values())
     monkeypatch.setattr(live("uploads"), "MAX_PARTS", 2)
     assert "one category at a time" in said(await run(scene, "export", format="csv"))
 
