@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from dechaff.cogs import appeals, commands, sanctions  # noqa: F401 - they register buttons
+from dechaff.cogs import appeals, commands, rulings, sanctions  # noqa: F401 - for their buttons
 from dechaff.cogs.buttons import Buttons
 from dechaff.cogs.chores import Chores
 from dechaff.cogs.desk import Bot, Desk

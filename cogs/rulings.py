@@ -10,57 +10,18 @@ from dechaff.cogs import access, wording
 from dechaff.cogs.buttons import pressed
 from dechaff.cogs.caller import Caller, Need, Refusal, attended
 from dechaff.cogs.cards import outcome, retry_button
+from dechaff.cogs.case_replies import back, carried_out, dealt_with, onward, open_case
 from dechaff.cogs.controls import button, picker, view_of
+from dechaff.cogs.likenesses import picture_prints, recent_copies
 from dechaff.cogs.places import find_member
 from dechaff.cogs.revisit import revisit
-from dechaff.core import policy
 from dechaff.core.lesson import NORMAL, category_name
-from dechaff.core.post import Post, Standing
-from dechaff.core.reading import read
-from dechaff.core.sketch import sketch
 from dechaff.locales import Translate
-from dechaff.media import Pictures
 from dechaff.service import review
 from dechaff.service.review import Ruling
-from dechaff.store import cases
 from dechaff.store.records import CaseFile, Status
 
 _MAX_LOOKUPS = 20  # more authors than this in one case are a raid
-
-
-async def open_case(caller: Caller, case_id: int | str) -> CaseFile:
-    """Return a case, if the caller may read every channel that it touches."""
-    t = caller.t
-    async with caller.servers.db.read() as db:
-        file = await cases.open_file(db, caller.guild.id, int(case_id))
-    if file is None or not file.messages:
-        raise Refusal(t("The text has expired or been erased."))
-    if await caller.readable(file.channel_ids) != file.channel_ids:
-        raise Refusal(t("That case is from a channel that you cannot read."))
-    return file
-
-
-async def carried_out(caller: Caller, file: CaseFile) -> CaseFile:
-    await caller.desk.enforcer.resume(caller.guild, file.case.id)
-    return await open_case(caller, file.case.id)
-
-
-def onward(t: Translate, position: str, label: str = "") -> list[discord.ui.Button[Any]]:
-    """Return to the queue, if that is where the case was shown."""
-    go = button(label or t("Next case"), "queue", position, style=discord.ButtonStyle.primary)
-    return [go] if position else []
-
-
-def back(t: Translate, position: str) -> list[discord.ui.Button[Any]]:
-    """A case that is still open keeps its place in the queue."""
-    return onward(t, position, t("Back"))
-
-
-def dealt_with(t: Translate, file: CaseFile) -> str:
-    if file.case.status == Status.OPEN:
-        return t("That ruling no longer stands.")
-    moderator = f"<@{file.case.resolved_by}>"
-    return t("{moderator} has already dealt with this case.", moderator=moderator)
 
 
 async def rule(
@@ -74,7 +35,7 @@ async def rule(
     t = caller.t
     if status != Status.OVERTURNED:
         await revisit(caller, file)
-    pictures = await _fingerprints(caller, file) if status == Status.CONFIRMED else ()
+    pictures = await picture_prints(caller, file) if status == Status.CONFIRMED else ()
     spared = await _staff_among(caller, file) if status != Status.OVERTURNED else ()
     ruling = await review.resolve(
         caller.servers,
@@ -109,7 +70,7 @@ async def _follow_ups(
     buttons = [*onward(t, position), button(t("Undo"), "reopen", *here, file.case.status)]
     if file.case.status == Status.CONFIRMED:
         buttons.append(button(t("Change category"), "categories", *here))
-        if copies := await _copies(caller, file, pictures):
+        if copies := await recent_copies(caller, file, pictures):
             label = t("Remove recent copies ({count})", count=len(copies))
             buttons.append(button(label, "copies", *here, style=discord.ButtonStyle.danger))
     return buttons + retry_button(t, file, position)
@@ -158,45 +119,6 @@ def _lesson_lines(caller: Caller, ruling: Ruling, status: Status, label: str) ->
     return lines
 
 
-async def _fingerprints(caller: Caller, file: CaseFile) -> tuple[bytes, ...]:
-    message = file.messages[0]
-    pictures = [attachment for attachment in message.attachments if attachment.is_picture]
-    if not pictures:
-        return ()
-    async with caller.servers.db.read() as db:
-        kept = {
-            message.attachments[position].url: data
-            for position, data in (await cases.kept_files(db, message)).items()
-        }
-
-    async def fetch(url: str, max_bytes: int) -> bytes | None:
-        return kept.get(url) or await caller.desk.downloader.fetch(url, max_bytes)
-
-    looker = Pictures(fetch, ocr=False)
-    try:
-        return (await looker.look(pictures)).fingerprints
-    finally:
-        await looker.close()
-
-
-async def _copies(caller: Caller, file: CaseFile, pictures: tuple[bytes, ...]) -> list[Post]:
-    server, filed = caller.server, {message.id for message in file.messages}
-    first, category = file.messages[0], file.case.label or file.case.category
-    outline = sketch(read(first.text, server.rules_in(first.channel_id).links))
-    found = [
-        post
-        for post in server.detector.bursts.copies_of(outline, pictures)
-        if post.id not in filed
-        and post.standing != Standing.MODERATOR
-        and not server.detector.known.approves(post.text)
-        and policy.strongest_action(server.rules_in(post.channel_id).settings, category)
-    ]
-    async with caller.servers.db.read() as db:
-        gone = await cases.removed_ids(db, server.id, [post.id for post in found])
-    readable = await caller.readable(post.channel_id for post in found)
-    return [post for post in found if post.channel_id in readable and post.id not in gone]
-
-
 @pressed("confirm")
 @attended(Need.MODERATOR)
 async def confirm(caller: Caller, case_id: str, position: str, label: str = "") -> None:
@@ -243,7 +165,7 @@ async def choose_category(caller: Caller, case_id: str, position: str) -> None:
 @attended(Need.MODERATOR)
 async def undo(caller: Caller, case_id: str, position: str, status: str) -> None:
     t, file = caller.t, await open_case(caller, case_id)
-    pictures_of = partial(_fingerprints, caller)
+    pictures_of = partial(picture_prints, caller)
     if not await review.reopen(caller.servers, file, Status(status), caller.member.id, pictures_of):
         raise Refusal(t("That ruling no longer stands."))
     file = await carried_out(caller, file)
@@ -274,7 +196,9 @@ async def teach_anyway(caller: Caller, case_id: str, position: str) -> None:
         raise Refusal(t("That ruling no longer stands."))
     await caller.reply(
         t("Learned as **{category}**.", category=wording.category(t, file.case.label or NORMAL)),
-        view=view_of(*await _follow_ups(caller, file, position, await _fingerprints(caller, file))),
+        view=view_of(
+            *await _follow_ups(caller, file, position, await picture_prints(caller, file))
+        ),
     )
 
 
@@ -282,7 +206,7 @@ async def teach_anyway(caller: Caller, case_id: str, position: str) -> None:
 @attended(Need.MODERATOR)
 async def remove_copies(caller: Caller, case_id: str, position: str) -> None:
     t, file = caller.t, await open_case(caller, case_id)
-    copies = await _copies(caller, file, await _fingerprints(caller, file))
+    copies = await recent_copies(caller, file, await picture_prints(caller, file))
     if not await review.remove_copies(caller.servers, file, copies, caller.member.id):
         raise Refusal(t("That ruling no longer stands."))
     await caller.reply(

@@ -8,9 +8,9 @@ from dechaff.cogs import wording
 from dechaff.cogs.buttons import pressed
 from dechaff.cogs.caller import Caller, Need, Refusal, attended
 from dechaff.cogs.cards import outcome
+from dechaff.cogs.case_replies import back, carried_out, dealt_with, open_case
 from dechaff.cogs.controls import button, picker, view_of
 from dechaff.cogs.places import CALL_FAILED, find_member, server_language
-from dechaff.cogs.rulings import back, carried_out, dealt_with, open_case
 from dechaff.locales import N_
 from dechaff.service import sanctions
 from dechaff.store.records import CaseFile, Status

@@ -10,9 +10,9 @@ from dechaff.cogs import wording
 from dechaff.cogs.buttons import pressed
 from dechaff.cogs.caller import Caller, Need, Refusal, attended
 from dechaff.cogs.cards import removed_pictures
+from dechaff.cogs.case_replies import back, open_case
 from dechaff.cogs.controls import view_of
 from dechaff.cogs.inert import inert, inert_line
-from dechaff.cogs.rulings import back, open_case
 from dechaff.core.lesson import text_key
 from dechaff.core.post import Post, Standing
 from dechaff.core.reading import read

@@ -1,6 +1,5 @@
 """Turn findings into stored cases, many in one transaction. Nothing is deleted before this."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from sqlalchemy import update
@@ -9,20 +8,19 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from dechaff.core.lesson import text_key
 from dechaff.core.post import Post, Standing
 from dechaff.core.reading import read
-from dechaff.core.settings import Moderation
 from dechaff.core.sketch import Sketch, sketch
 from dechaff.core.verdict import Action, Signal, Verdict
 from dechaff.service.screening import Finding
 from dechaff.service.server import Server
 from dechaff.service.servers import Servers
+from dechaff.service.strikes import Offences, automatic_penalties
 from dechaff.service.tasks import Pace
 from dechaff.store import cases, guilds, tables
-from dechaff.store.records import Case, CaseMessage, Penalty, Status, Work
+from dechaff.store.records import Case, CaseMessage, Status, Work
 from dechaff.store.retention import DAY
 from dechaff.store.sql import slices
 
 _TIMEOUT_CHECKS = {"spread", "flood", "campaign", "trap"}
-_DELETIONS_FOR_TIMEOUT = 3  # of one member in one case, however different they are
 
 Signature = tuple[Action, bool, tuple[Signal, ...]]  # what can change in a case as it grows
 
@@ -63,11 +61,6 @@ def new_message(case_id: int, post: Post) -> CaseMessage:
     )
 
 
-def ladder_minutes(settings: Moderation, earlier_strikes: int) -> int:
-    ladder = settings.strike_ladder
-    return ladder[min(earlier_strikes, len(ladder) - 1)] if ladder else 0
-
-
 async def file_findings(servers: Servers, server: Server, findings: Sequence[Finding]) -> Work:
     """Store the findings, and return what is now due in Discord."""
     opened: set[int] = set()
@@ -94,7 +87,6 @@ class _Batch:
         self.joinable: dict[int, Case | None] = {}
         self.opened = opened
         self.stored: dict[int, Signature] = {}
-        self.deleted: dict[int, Counter[int]] = {}  # by case and author
         self.changed: dict[tuple[int, int], CaseMessage] = {}
         self.bursting: set[tuple[int, int]] = set()  # by case and author
 
@@ -214,59 +206,13 @@ class _Batch:
                     signals=case.signals,
                 )
         condemned = [row for row in self.changed.values() if row.due]
-        punished = self.bursting | {(row.case_id, row.author_id) for row in condemned}
-        penalties = await self._penalties(punished) if punished else []
+        offences = Offences(
+            {case.id: case for case in touched}, self.opened, condemned, self.bursting
+        )
+        penalties = await automatic_penalties(self.db, self.server, self.now, offences)
         await cases.put_penalties(self.db, penalties)
         due = [penalty for penalty in penalties if penalty.due]
         return Work({case.id for case in touched}, condemned, due)
-
-    async def _penalties(self, punished: set[tuple[int, int]]) -> list[Penalty]:
-        """Give each author one strike for a case, and at most one timeout."""
-        guild_id = self.server.id
-        held: dict[tuple[int, int], Penalty] = {}
-        for some in slices({case_id for case_id, _ in punished} - self.opened):
-            found = await cases.find_penalties(
-                self.db, guild_id, tables.penalties.c.case_id.in_(some)
-            )
-            held |= {(penalty.case_id, penalty.user_id): penalty for penalty in found}
-        strikes: Counter[int] = Counter()
-        for some in slices({user_id for _, user_id in punished - held.keys()}):
-            strikes.update(await cases.strikes(self.db, guild_id, some, self.now))
-        changed = []
-        for key in sorted(punished):
-            (case_id, user_id), penalty, minutes = key, held.get(key), 0
-            if penalty and penalty.timeout_wanted is not None:
-                continue
-            case = self.joinable[case_id]
-            assert case is not None  # only open cases take posts
-            settings = self.server.rules_in(case.channel_id).settings
-            if penalty is None:
-                until = self.now + settings.strike_days * DAY
-                penalty = Penalty(
-                    case_id=case_id, user_id=user_id, strike_until=until, automatic=True
-                )
-                minutes = ladder_minutes(settings, strikes[user_id])
-                strikes[user_id] += 1
-            if key in self.bursting or await self._deletions(*key) >= _DELETIONS_FOR_TIMEOUT:
-                minutes = max(minutes, settings.burst_timeout_minutes)
-            if minutes:
-                penalty.timeout_wanted, penalty.due = self.now + minutes * 60, True
-            if minutes or key not in held:
-                changed.append(penalty)
-        return changed
-
-    async def _deletions(self, case_id: int, user_id: int) -> int:
-        if case_id not in self.deleted:
-            self.deleted[case_id] = (
-                Counter(
-                    row.author_id
-                    for row in self.changed.values()
-                    if row.case_id == case_id and row.condemned
-                )
-                if case_id in self.opened
-                else await cases.condemned_by_author(self.db, case_id)
-            )
-        return self.deleted[case_id][user_id]
 
 
 def _signature(case: Case) -> Signature:

@@ -10,9 +10,10 @@ from dechaff.core.lesson import MAX_LESSON_CHARACTERS, Lesson
 from dechaff.core.post import Post
 from dechaff.service.cautions import Caution, caution
 from dechaff.service.changes import Change, changing
-from dechaff.service.filing import ladder_minutes, new_message
+from dechaff.service.filing import new_message
 from dechaff.service.marking import marks_of, matched_pictures
 from dechaff.service.servers import Servers
+from dechaff.service.strikes import ladder_minutes
 from dechaff.store import cases, lessons, marks, tables
 from dechaff.store.marks import StoredMark
 from dechaff.store.records import Case, CaseFile, CaseMessage, Penalty, Status

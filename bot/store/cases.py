@@ -153,10 +153,11 @@ async def save_outcomes(db: AsyncConnection, work: Work) -> set[int]:
 async def _mirror(db: AsyncConnection, moved: Iterable[CaseMessage]) -> set[int]:
     """Make every case that holds a message agree on where it is."""
     latest = {message.id: message for message in moved if not message.error}
-    query = select(*messages.c["case_id", "id", "key", "due"], cases.c.card_id).join(cases)
+    row = messages.c
+    query = select(row.case_id, row.id, row.key, row.due, cases.c.card_id).join(cases)
     carded = set()
     for some in slices(latest):
-        rows = await db.execute(query.where(messages.c.id.in_(some)))
+        rows = await db.execute(query.where(row.id.in_(some)))
         for case_id, message_id, key, due, card_id in rows.all():
             done = latest[message_id]
             if due or case_id == done.case_id or key != done.key:
@@ -164,9 +165,9 @@ async def _mirror(db: AsyncConnection, moved: Iterable[CaseMessage]) -> set[int]
             if card_id:
                 carded.add(case_id)
                 await change(db, [case_id], card_due=True)
-            row = messages.c.case_id == case_id, messages.c.id == message_id, ~messages.c.due
+            this = row.case_id == case_id, row.id == message_id, ~row.due
             state = _row(done, ("wanted", "present", "live_ids", "lost", "error"))
-            await db.execute(update(messages).where(*row).values(state))
+            await db.execute(update(messages).where(*this).values(state))
     return carded
 
 

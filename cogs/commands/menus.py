@@ -5,7 +5,8 @@ from discord import app_commands
 
 from dechaff.cogs import adapt
 from dechaff.cogs.caller import Caller, Need, Refusal, attended
-from dechaff.cogs.rulings import open_case, rule
+from dechaff.cogs.case_replies import open_case
+from dechaff.cogs.rulings import rule
 from dechaff.cogs.watch import author_of, standing_of
 from dechaff.cogs.why import explanation
 from dechaff.core.lesson import NORMAL

@@ -8,8 +8,8 @@ from discord import app_commands
 from dechaff.cogs.buttons import pressed
 from dechaff.cogs.caller import Caller, Need, Refusal, attended
 from dechaff.cogs.cards import card, card_buttons
+from dechaff.cogs.case_replies import back, open_case
 from dechaff.cogs.controls import button, control_id, view_of
-from dechaff.cogs.rulings import back, open_case
 from dechaff.service import referrals
 from dechaff.store import cases
 
