@@ -1,5 +1,6 @@
 """Whoever ran a command or pressed a button: their authority, their language, their reply."""
 
+import asyncio
 import functools
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Sequence
@@ -131,12 +132,18 @@ async def identify(interaction: discord.Interaction) -> Caller:
 @asynccontextmanager
 async def answering_errors(interaction: discord.Interaction) -> AsyncIterator[None]:
     t = translator(interaction.locale.value)
+    desk = None
+    with suppress(DechaffError):  # it is unloading, as the handler will find
+        desk = Desk.of(interaction.client)
+    if desk and (task := asyncio.current_task()):
+        desk.servers.tasks.adopt(task)  # so that unloading closes no database under it
     try:
         yield
     except Refusal as refusal:
         await whisper(interaction, str(refusal))
     except StoreUnavailable as error:
-        Desk.of(interaction.client).outage.began(error)
+        if desk:
+            desk.outage.began(error)
         await whisper(interaction, t("My database is unavailable. Try again in a moment."))
     except DechaffError as error:
         reason = inert(t.reason(error), 1800)

@@ -19,6 +19,7 @@ from dechaff.cogs.outage import Outage
 from dechaff.cogs.places import chain_of
 from dechaff.config import load_config
 from dechaff.core import reading
+from dechaff.core.errors import DechaffError, phrase
 from dechaff.locales import load_catalogues
 from dechaff.media import Downloader, Pictures
 from dechaff.service import upkeep
@@ -33,8 +34,12 @@ DRAIN_SECONDS = 20
 Bot = commands.Bot | commands.AutoShardedBot
 
 
+def _now() -> float:
+    return discord.utils.utcnow().timestamp()
+
+
 class Desk(commands.Cog, name="dechaff"):
-    def __init__(self, bot: Bot, servers: Servers, config: ConfigWatcher) -> None:
+    def __init__(self, bot: Bot, servers: Servers, config: ConfigWatcher, lookups: Lookups) -> None:
         self.bot = bot
         self.servers = servers
         self.config = config
@@ -44,7 +49,7 @@ class Desk(commands.Cog, name="dechaff"):
         self.reports = ReportLimit()
         self.erasure_requests = ReportLimit()
         self.drafts = Drafts(servers.clock)
-        self.lookups = Lookups(servers.clock)
+        self.lookups = lookups
         self.outage = Outage(servers)
         self.board = Board(servers, self.outage)
         self.enforcer = Enforcer(
@@ -62,16 +67,20 @@ class Desk(commands.Cog, name="dechaff"):
         base = await asyncio.to_thread(load_base, config.classifier)
         db = await Database.open(database or config.database)
 
+        lookups = Lookups(_now)
+
         def chain(guild_id: int, channel_id: int) -> list[int]:
             guild = bot.get_guild(guild_id)
-            return chain_of(guild.get_channel_or_thread(channel_id)) if guild else []
+            return chain_of(lookups.known_place(guild, channel_id)) if guild else []
 
-        servers = Servers(config, db, base, lambda: discord.utils.utcnow().timestamp(), chain)
-        return cls(bot, servers, ConfigWatcher(servers, config_path, stamps))
+        servers = Servers(config, db, base, _now, chain)
+        return cls(bot, servers, ConfigWatcher(servers, config_path, stamps), lookups)
 
     @classmethod
     def of(cls, client: discord.Client) -> Self:
-        return cast(Self, cast(commands.Bot, client).get_cog(cls.__cog_name__))
+        if desk := cast(commands.Bot, client).get_cog(cls.__cog_name__):
+            return cast(Self, desk)
+        raise DechaffError(phrase("I am stopping or restarting. Try again in a moment."))
 
     async def cog_unload(self) -> None:
         await self.pictures.close()

@@ -28,6 +28,14 @@ class Lookups:
         cached = guild.get_channel_or_thread(channel_id)
         return cached or await self._once(find_place, guild, channel_id)
 
+    def known_place(self, guild: discord.Guild, channel_id: int) -> Place | None:
+        """Return what `place` would, if that needs no call."""
+        if cached := guild.get_channel_or_thread(channel_id):
+            return cached
+        _, task = self._asked.get((find_place, guild.id, channel_id), (0, None))
+        found = task and task.done() and not (task.cancelled() or task.exception())
+        return cast(Place | None, task.result()) if task and found else None
+
     async def _once(
         self,
         find: Callable[[discord.Guild, int], Coroutine[Any, Any, T]],

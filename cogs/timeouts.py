@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 _MEMBERS_KEPT = 2000
 _FRESH_SECONDS = 30
+_LONGEST = 28 * 86_400 - 300  # what Discord allows, by a clock that may be behind ours
 
 
 class Timeouts:
@@ -115,6 +116,7 @@ class Timeouts:
         if member.top_role >= member.guild.me.top_role:
             return "no_moderate_members"
         wanted = penalty.timeout_wanted
+        wanted = wanted and min(wanted, self._servers.clock() + _LONGEST)
         current = member.timed_out_until.timestamp() if member.timed_out_until else 0.0
         is_ours = abs(current - (penalty.timeout_given or -2)) < 2
         if is_ours or (wanted and wanted > current + 2):  # never cut short someone else's

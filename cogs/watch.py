@@ -88,6 +88,9 @@ class Watch(commands.Cog, name="dechaff.watch"):
         author: Author | None = message.author
         if message.author.bot or not isinstance(author, discord.Member):
             author = await self._accountable(guild, server, message)
+        if author and type(message.channel) is discord.PartialMessageable:
+            with suppress(*CALL_FAILED):  # an uncached thread, whose channel may have rules
+                await self.desk.lookups.place(guild, message.channel.id)
         rules = server.rules_in(message.channel.id)
         if author is None or _is_skipped(author, rules.settings):
             return

@@ -31,7 +31,10 @@ class Tasks:
         self._running: set[asyncio.Task[None]] = set()
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
+        return self.adopt(asyncio.create_task(work))
+
+    def adopt(self, task: asyncio.Task[None]) -> asyncio.Task[None]:
+        """Have `drain` wait for a task, whoever started it."""
         self._running.add(task)
         task.add_done_callback(self._finished)
         return task

@@ -12,7 +12,8 @@ def taught(dechaff):
 
 
 def exported(dechaff, guild=1):
-    return sorted(dechaff("export", "--guild", guild).rows, key=lambda row: row["text"])
+    rows = sorted(dechaff("export", "--guild", guild).rows, key=lambda row: row["text"])
+    return [{"text": row["text"], "label": row["label"]} for row in rows]
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "OUT.CSV"])
@@ -20,6 +21,7 @@ def test_lessons_go_from_one_server_to_another(dechaff, taught, name):
     dechaff("export", "--guild", 1, name)
     dechaff("teach", name, "--guild", 2)
     assert exported(dechaff, 2) == LESSONS
+    assert dechaff("export", "--guild", 2).out == dechaff("export", "--guild", 1).out
     assert Path(name).stat().st_mode & 0o777 == 0o600
     assert "--force" in dechaff("export", "--guild", 1, name).err
 

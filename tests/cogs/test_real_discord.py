@@ -137,3 +137,41 @@ async def test_voice_chat_is_hidden_from_whoever_may_not_connect(scene):
     await scene.post(scene.stranger, voice, SCAM)
     assert "nitro" not in scene.card_text()
     assert "cannot read" in said(await scene.press("Show text"))
+
+
+async def test_a_thread_that_is_not_cached_still_follows_its_channel(scene):
+    await scene.configure(f'mode = "enforce"\nexempt_channels = [{scene.general.id}]')
+    thread = await thread_of(scene)
+    await change(scene, thread, archived=True)
+    (await scene.server()).settings_changed()
+    assert scene.env.bot.get_channel(thread.id) is None
+    await scene.post(scene.stranger, thread, SCAM)
+    assert (scene.texts(thread), scene.cards()) == ([SCAM], [])
+
+
+async def test_the_longest_timeout_allows_for_a_fast_clock(scene):
+    await scene.configure('mode = "enforce"\nstrike_ladder = [40320]')
+    await scene.stranger.send(scene.general, SCAM)
+    case = await scene.case()
+    assert 27.9 * 86_400 < case.penalties[0].timeout_given - case.case.at < 28 * 86_400 - 60
+
+
+async def test_unloading_lets_a_command_finish_and_turns_new_ones_away(scene, monkeypatch):
+    bot, teach = scene.env.bot, live("commands.teach")
+    caution, unloading, order = teach.caution, [], []
+    close = scene.desk.servers.db.close
+
+    async def slow(*arguments):
+        unloading.append(asyncio.create_task(bot.remove_cog("dechaff")))
+        await asyncio.sleep(0.1)
+        order.append("command")
+        return await caution(*arguments)
+
+    monkeypatch.setattr(teach, "caution", slow)
+    monkeypatch.setattr(scene.desk.servers.db, "close", lambda: order.append("close") or close())
+    for name in ("dechaff.watch", "dechaff.chores"):
+        await bot.remove_cog(name)
+    assert "Learned" in said(await run(scene, "teach", text=ODDITY, category="spam"))
+    await asyncio.gather(*unloading)
+    assert order == ["command", "close"]
+    assert "restarting" in said(await run(scene, "status"))
