@@ -11,7 +11,7 @@ from discord.ext import commands, tasks
 from dechaff.cogs.desk import Desk
 from dechaff.cogs.greeting import greet, greet_missed
 from dechaff.service import upkeep
-from dechaff.store import cases, guilds
+from dechaff.store import guilds, outcomes
 from dechaff.store.database import StoreUnavailable
 
 log = logging.getLogger(__name__)
@@ -95,7 +95,7 @@ class Chores(commands.Cog, name="dechaff.chores"):
     async def _take_up_unfinished(self) -> None:
         desk = self.desk
         async with desk.servers.db.read() as db:
-            unfinished = await cases.unfinished(db)
+            unfinished = await outcomes.unfinished(db)
         taken: Counter[int] = Counter()
         for guild_id, case_id in unfinished:
             guild = desk.bot.get_guild(guild_id)

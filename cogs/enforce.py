@@ -21,7 +21,7 @@ from dechaff.cogs.timeouts import Timeouts
 from dechaff.cogs.titles import REMOVED_TITLE, Titles
 from dechaff.media.pictures import Fetch
 from dechaff.service.servers import Servers
-from dechaff.store import cases
+from dechaff.store import outcomes
 from dechaff.store.records import CaseMessage, Work
 
 log = logging.getLogger(__name__)
@@ -82,7 +82,7 @@ class Enforcer:
     ) -> None:
         if earlier:
             await asyncio.wait(earlier)
-        work = await self._outage.read(guild, cases.due_work, guild.id, case_id)
+        work = await self._outage.read(guild, outcomes.due_work, guild.id, case_id)
         self.timeouts.order(guild, work.penalties, first=True)
         await self._carry_out(guild, work)
 
@@ -122,7 +122,7 @@ class Enforcer:
 
     async def _save(self, guild: discord.Guild, messages: list[CaseMessage]) -> None:
         done = Work({message.case_id for message in messages}, messages)
-        others = await self._outage.write(guild, cases.save_outcomes, done)
+        others = await self._outage.write(guild, outcomes.save_outcomes, done)
         self._board.refresh(guild, done.case_ids | others)
 
     async def _move(self, guild: discord.Guild, message: CaseMessage, lookups: Lookups) -> None:

@@ -13,7 +13,7 @@ from dechaff.cogs.failures import RETRYING, failure
 from dechaff.cogs.outage import Outage
 from dechaff.cogs.places import CALL_FAILED, server_language
 from dechaff.service.servers import Servers
-from dechaff.store import cases
+from dechaff.store import cases, outcomes
 from dechaff.store.records import Penalty, Work
 from dechaff.store.tables import penalties
 
@@ -82,7 +82,7 @@ class Timeouts:
             penalty.due = penalty.error == RETRYING
             if penalty.error or penalty.timeout_wanted:
                 self._counts["failed" if penalty.error else "timeout"] += 1
-            await self._outage.write(guild, cases.save_outcomes, Work({case_id}, [], [penalty]))
+            await self._outage.write(guild, outcomes.save_outcomes, Work({case_id}, [], [penalty]))
             self._board.refresh(guild, [case_id])
 
     async def _settle(self, guild: discord.Guild, penalty: Penalty) -> str:

@@ -80,7 +80,6 @@ async def resolve(
             "ruling",
             case=case_id,
             status=status,
-            fingerprints=len(left),
             timeouts=timeouts,  # this and the next are what an undo brings back
             displaced={mark.case_id: mark.marked_at for mark in displaced},
         )
@@ -125,7 +124,7 @@ async def reopen(
         taken = tables.marks.c.key.in_([mark.key for mark in displaced])
         newer = {mark.key for mark in await marks.load(change.db, guild_id, taken)}
         await change.mark([mark for mark in displaced if mark.key not in newer])
-        await change.log("ruling", case=case_id, status=Status.OPEN, fingerprints=0)
+        await change.log("ruling", case=case_id, status=Status.OPEN)
     return True
 
 

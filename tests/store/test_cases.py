@@ -1,7 +1,7 @@
 import asyncio
 from dataclasses import replace
 
-from dechaff.store import cases, tables
+from dechaff.store import cases, outcomes, tables
 from dechaff.store.records import Status, Work
 from tests.store.samples import AUTHOR, BIG_ID, CHANNEL, GUILD, add_case
 
@@ -37,20 +37,20 @@ async def test_work_stays_due_until_what_is_wanted_has_been_done(database):
     async with database.write() as db:
         file = await add_case(db, card_due=False)
         case_id = file.case.id
-        assert await cases.unfinished(db) == []
+        assert await outcomes.unfinished(db) == []
         message = replace(file.messages[0], wanted=False, due=True)
         penalty = replace(file.penalties[0], timeout_wanted=1798782280.123456, due=True)
         await cases.put_messages(db, [message])
         await cases.put_penalties(db, [penalty])
-        assert await cases.unfinished(db) == [(GUILD, case_id)]
-        assert await cases.due_work(db, GUILD, case_id) == Work({case_id}, [message], [penalty])
+        assert await outcomes.unfinished(db) == [(GUILD, case_id)]
+        assert await outcomes.due_work(db, GUILD, case_id) == Work({case_id}, [message], [penalty])
 
         done = Work(
             {case_id},
             [replace(message, present=False, live_ids=[], due=False)],
             [replace(penalty, timeout_given=penalty.timeout_wanted, due=False)],
         )
-        await cases.save_outcomes(db, done)
+        await outcomes.save_outcomes(db, done)
         stored = await cases.open_file(db, GUILD, case_id)
         assert (stored.messages, stored.penalties) == (done.messages, done.penalties)
         assert stored.case.card_due
@@ -58,8 +58,8 @@ async def test_work_stays_due_until_what_is_wanted_has_been_done(database):
         # A moderator overturns the case while the bot is still acting on it.
         await cases.put_messages(db, [replace(message, wanted=True)])
         await cases.put_penalties(db, [replace(penalty, timeout_wanted=None)])
-        await cases.save_outcomes(db, done)
-        due = await cases.due_work(db, GUILD, case_id)
+        await outcomes.save_outcomes(db, done)
+        due = await outcomes.due_work(db, GUILD, case_id)
         assert [(one.wanted, one.present) for one in due.messages] == [(True, False)]
         assert [one.timeout_given for one in due.penalties] == [penalty.timeout_wanted]
 
