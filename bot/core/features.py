@@ -6,6 +6,7 @@ word costs no more than a known one, and there is no vocabulary to keep.
 
 import math
 import re
+import struct
 from functools import lru_cache
 from hashlib import shake_128
 from zlib import crc32
@@ -19,7 +20,7 @@ from dechaff.core.weights import Array
 
 _BITS = 20
 SIZE = 1 << _BITS
-_SHIFT = np.uint64(64 - _BITS)
+_SHIFT = np.array(64 - _BITS, np.uint64)  # numpy would make a scalar into this at every use
 _U64 = np.dtype("<u8")
 _END = bytes(8)
 
@@ -112,7 +113,8 @@ def _fold(text: str) -> bytes:
 
 
 def _word_hashes(folded: bytes) -> Array:
-    return _runs(np.array([0, *map(crc32, folded.split())], "<u4").tobytes(), 4, _WORDS)
+    words = folded.split()
+    return _runs(struct.pack(f"<4x{len(words)}I", *map(crc32, words)), 4, _WORDS)
 
 
 def features(reading: Reading) -> Array:
@@ -164,6 +166,7 @@ def _by_position(plain: str, multipliers: Array) -> Array:
     return _ids(_runs(units.tobytes(), 2, multipliers))
 
 
+@lru_cache(maxsize=2048)
 def of_word(word: str) -> Array:
     """Return a word's own features. Single letters say nothing of it."""
     return np.union1d(_by_position(f" {word} ", _LETTERS[1:]), _ids(_word_hashes(_fold(word))))

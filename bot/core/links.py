@@ -78,6 +78,7 @@ def suffixes() -> PublicSuffixList:
     return PublicSuffixList()
 
 
+@lru_cache(maxsize=64)  # each link asks several times
 def in_unicode(host: str) -> str:
     return ada_url.idna_to_unicode(host) if "xn--" in host else host
 

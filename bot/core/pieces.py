@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from itertools import groupby
+from itertools import compress, groupby
 
 import numpy as np
 
@@ -39,14 +39,12 @@ def _shared_out(owned: dict[str, Array], weights: Weigh) -> dict[str, float]:
     ids, places, owners = np.unique(
         np.concatenate([*owned.values()]), return_inverse=True, return_counts=True
     )
-    starts = np.cumsum([*map(len, owned.values())])[:-1]
-    shares = np.split((weights(ids) / owners)[places], starts)
+    sizes = np.array([*map(len, owned.values())])
+    shares, starts = (weights(ids) / owners)[places], sizes.cumsum() - sizes
+    sums = np.add.reduceat(shares, starts)
     # A word that was never seen leans normal only by the chance of its letters.
-    return {
-        piece: float(share.sum())
-        for piece, share in zip(owned, shares, strict=True)
-        if share.sum() > 0 or np.count_nonzero(share) >= _KNOWN * len(share)
-    }
+    telling = (sums > 0) | (np.add.reduceat(shares != 0, starts) >= _KNOWN * sizes)
+    return dict(compress(zip(owned, sums.tolist(), strict=True), telling))
 
 
 def _phrases(run: str, weights: Weigh) -> dict[str, float]:
@@ -54,12 +52,13 @@ def _phrases(run: str, weights: Weigh) -> dict[str, float]:
     singles, pairs = weights(features.han_runs(run)).reshape(2, 2, -1).sum(axis=0)
     if len(run) == 1:
         return {run: float(singles[0])}
-    known = np.abs(pairs[:-1]) >= np.abs(pairs[:-1]).mean() / 3
+    strengths = np.abs(pairs[:-1])
+    known = strengths >= strengths.mean() / 3
     leanings = np.sign(pairs[:-1] + (singles[:-1] + singles[1:]) / 2) * known
-    phrases = {}
-    for leaning, group in groupby(range(len(leanings)), leanings.__getitem__):
+    alone, paired, phrases = singles.tolist(), pairs.tolist(), {}
+    for leaning, group in groupby(range(len(leanings)), leanings.tolist().__getitem__):
         places = list(group)
         for start in places[::_LONGEST_PHRASE] if leaning else ():
             end = min(start + _LONGEST_PHRASE, places[-1] + 2)
-            phrases[run[start:end]] = float(singles[start:end].sum() + pairs[start : end - 1].sum())
+            phrases[run[start:end]] = sum(alone[start:end] + paired[start : end - 1])
     return phrases

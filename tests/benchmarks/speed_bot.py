@@ -98,8 +98,8 @@ async def loaded(bot, guild):
 
 
 def written(guild, messages):
-    """One a second until now, from a busy server's members."""
-    rng, start = random.Random(0), time.time() - len(messages)
+    """One a second from now on, from a busy server's members."""
+    rng, start = random.Random(0), time.time()
     authors = [guild.member(DAYS[number % 4] + 1) for number in range(AUTHORS)]
     return [
         guild.write(rng.choice(authors), text, rng.choice(guild.channels), at=start + number)
