@@ -93,11 +93,7 @@ class _Batch:
     async def begin(self, findings: Sequence[Finding]) -> None:
         await guilds.ensure(self.db, self.server.id)
         ids = {post.id for finding in findings for post in (finding.post, *finding.earlier)}
-        for some in slices(ids):
-            rows = await cases.find_messages(
-                self.db, self.server.id, tables.messages.c.id.in_(some)
-            )
-            self.filed.update((row.id, row) for row in rows)
+        self.filed = await cases.latest_rows(self.db, self.server.id, ids)
         sprees = (
             self.server.incidents.case_of_author(finding.post, finding.verdict)
             for finding in findings

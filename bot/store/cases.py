@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, func, insert, select, update
+from sqlalchemy import ColumnElement, Table, bindparam, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.store.records import Case, CaseFile, CaseMessage, Penalty, Status
@@ -13,6 +13,17 @@ from dechaff.store.tables import cases, files, messages, penalties
 
 UPHELD = cases.c.status.in_([Status.CONFIRMED, Status.REMOVED])
 _IS_STRIKE = UPHELD | ((cases.c.status == Status.OPEN) & penalties.c.automatic)
+
+# Every deletion waits for these, and building one takes longer than running it.
+_ADD = insert(cases).returning(cases.c.id)
+_STRIKES = (
+    select(penalties.c.user_id, func.count())
+    .join(cases)
+    .where(cases.c.guild_id + 0 == bindparam("guild"), cases.c.id != bindparam("besides"))
+    .where(penalties.c.user_id.in_(bindparam("users")))
+    .where(_IS_STRIKE, penalties.c.strike_until > bindparam("now"))
+    .group_by(penalties.c.user_id)
+)
 
 
 def row_of(record: Case | CaseMessage | Penalty, names: Iterable[str] = ()) -> dict[str, Any]:
@@ -23,7 +34,7 @@ async def add(db: AsyncConnection, case: Case) -> None:
     """Store a new case, and give it its ID."""
     row = row_of(case)
     del row["id"]
-    case.id = (await db.execute(insert(cases).returning(cases.c.id), row)).scalar_one()
+    case.id = (await db.execute(_ADD, row)).scalar_one()
 
 
 async def get(db: AsyncConnection, guild_id: int, case_id: int) -> Case | None:
@@ -60,7 +71,7 @@ async def claim(
     return (await db.execute(statement.values(card_due=True, **values))).rowcount == 1
 
 
-def of_guild(table: Table, guild_id: int) -> ColumnElement[bool]:
+def of_guild(table: Table, guild_id: int | ColumnElement[int]) -> ColumnElement[bool]:
     # Not a join, which SQLite would start from all of the server's cases.
     return (
         select(cases.c.guild_id).where(cases.c.id == table.c.case_id).scalar_subquery() == guild_id
@@ -73,6 +84,24 @@ async def find_messages(
     query = select(messages).where(of_guild(messages, guild_id), *where)
     query = query.order_by(messages.c.case_id, messages.c.at, messages.c.id)
     return [CaseMessage(**row._asdict()) async for rows in stream(db, query) for row in rows]
+
+
+_FILED = (
+    select(messages)
+    .where(of_guild(messages, bindparam("guild")), messages.c.id.in_(bindparam("ids")))
+    .order_by(messages.c.case_id)
+)
+
+
+async def latest_rows(
+    db: AsyncConnection, guild_id: int, message_ids: Iterable[int]
+) -> dict[int, CaseMessage]:
+    """Return each message as its latest case holds it."""
+    return {
+        row.id: CaseMessage(**row._asdict())
+        for some in slices(message_ids)
+        for row in await db.execute(_FILED, {"guild": guild_id, "ids": some})
+    }
 
 
 async def removed_ids(db: AsyncConnection, guild_id: int, message_ids: Iterable[int]) -> set[int]:
@@ -110,10 +139,8 @@ async def strikes(
     db: AsyncConnection, guild_id: int, user_ids: Collection[int], now: float, besides: int = 0
 ) -> dict[int, int]:
     """Count each member's live strikes, leaving one case out."""
-    query = select(penalties.c.user_id, func.count()).join(cases)
-    query = query.where(cases.c.guild_id + 0 == guild_id, penalties.c.user_id.in_(user_ids))
-    query = query.where(_IS_STRIKE, penalties.c.strike_until > now, cases.c.id != besides)
-    rows = await db.execute(query.group_by(penalties.c.user_id))
+    asked = {"guild": guild_id, "users": list(user_ids), "now": now, "besides": besides}
+    rows = await db.execute(_STRIKES, asked)
     return {user_id: count for user_id, count in rows}
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from dechaff.store.sql import slices, upsert
+from dechaff.store.sql import add_rows, slices, upsert
 from dechaff.store.tables import activity, changes, guilds, settings
 
 Overrides = dict[int, dict[str, object]]
@@ -36,7 +36,7 @@ async def get(db: AsyncConnection, guild_id: int) -> GuildRow:
 
 
 async def ensure(db: AsyncConnection, guild_id: int) -> None:
-    await db.execute(upsert(db, guilds).on_conflict_do_nothing(), {"id": guild_id})
+    await add_rows(db, guilds, [{"id": guild_id}])
 
 
 async def put(db: AsyncConnection, guild_id: int, **values: object) -> None:
@@ -91,7 +91,7 @@ async def log_change(
 async def count_screened(db: AsyncConnection, counts: Mapping[tuple[int, int, str], int]) -> None:
     """Add to the totals, which are keyed by server, day and language."""
     servers = [{"id": guild_id} for guild_id in {key[0] for key in counts}]
-    await db.execute(upsert(db, guilds).on_conflict_do_nothing(), servers)
+    await add_rows(db, guilds, servers)
     statement = upsert(db, activity)
     await db.execute(
         statement.on_conflict_do_update(

@@ -28,10 +28,20 @@ def upsert(db: AsyncConnection, table: Table) -> sqlite.Insert | postgresql.Inse
     return _INSERTS[db.dialect.name](table)
 
 
+async def add_rows(db: AsyncConnection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert the rows whose primary key is new."""
+    await db.execute(_adding(db.dialect.name, table), rows)
+
+
 async def put_rows(db: AsyncConnection, table: Table, rows: Iterable[Mapping[str, Any]]) -> None:
     """Insert whole rows, replacing those with the same primary key."""
     for some in slices(rows):
         await db.execute(_replacing(db.dialect.name, table), some)
+
+
+@cache
+def _adding(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
+    return _INSERTS[dialect](table).on_conflict_do_nothing()
 
 
 @cache  # building one takes longer than running it
