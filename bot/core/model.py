@@ -19,6 +19,7 @@ from dechaff.core.verdict import Explanation, Score, Thresholds
 LEAST_NORMAL = 10  # examples in a message's script, or one advert would make the script suspect
 LEAST_UNWANTED = 3
 _WORDS_SHOWN = 12
+_REPLAYED = 50  # changes made during a refit
 
 
 class Base(NamedTuple):
@@ -137,6 +138,8 @@ class Model:
     def install(self, fit: Fit) -> None:
         if not self._unfitted or fit.revision < self._unfitted[0][0]:
             return  # one as new is in place
+        if self._revision - fit.revision > _REPLAYED:
+            return  # too far behind to catch up without a stall; the next refit will do
         self._unfitted = [change for change in self._unfitted if change[0] > fit.revision]
         self._classifier.install(fit.taught)
         for _, key, text, label in self._unfitted:

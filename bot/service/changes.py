@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.service.server import Server
-from dechaff.service.servers import FEW_EDITS, Servers
+from dechaff.service.servers import Servers, are_many
 from dechaff.store import cases, guilds, lessons, marks
 from dechaff.store.database import StoreUnavailable
 from dechaff.store.lessons import Edit
@@ -78,7 +78,7 @@ class Change:
         for stored in self._marked:
             server.detector.known.mark(stored.mark)
         server.distrusted |= self._trust
-        if self.needs_reload or len(self._edits) > FEW_EDITS:
+        if self.needs_reload or are_many(self._edits, server):
             with suppress(StoreUnavailable):  # the change is made; upkeep will catch up with it
                 await servers.reload(server)
             return

@@ -1,7 +1,7 @@
 """Loads each server's model and settings on demand, and keeps them in step with the store."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sized
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
@@ -18,7 +18,12 @@ from dechaff.service.tasks import Pace, Tasks
 from dechaff.store import cases, guilds, lessons, marks
 from dechaff.store.database import Database
 
-FEW_EDITS = 200  # past this, building a new model in a thread is quicker than editing
+_FEW_EDITS = 200
+
+
+def are_many(edits: Sized, server: Server) -> bool:
+    """Say whether building a new model in a thread is quicker than making these edits."""
+    return len(edits) > max(_FEW_EDITS, len(server.detector.model) / 20)
 
 
 class Servers:
@@ -93,7 +98,7 @@ class Servers:
         server.settings_changed()
 
         edits = await asyncio.to_thread(_differences, detector.known.labels, taught)
-        if rebuild or len(edits) > FEW_EDITS or (is_new and edits):
+        if rebuild or are_many(edits, server) or (is_new and edits):
             built = await asyncio.to_thread(
                 Detector.taught, self.base, (stored.lesson for stored in taught)
             )

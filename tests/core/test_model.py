@@ -119,6 +119,19 @@ def test_a_lesson_taught_during_a_refit_is_kept():
     assert scores(model) == settled
 
 
+def test_a_batch_taught_during_a_refit_is_kept():
+    batch = [Lesson(f"{MANGOES} at stall {number}", "fruit") for number in range(60)]
+    model = Model(base())
+    model.learn(LESSONS[4])
+    job = model.refit_job()
+    for lesson in batch:
+        model.learn(lesson)
+    model.install(job())
+    assert model.stale
+    assert reaches(model, MANGOES)
+    assert scores(settle(model)) == scores(Model.taught(base(), [LESSONS[4], *batch]))
+
+
 def test_one_lesson_overrules_the_starter():
     model = Model(base())
     assert reaches(model, NITRO, "delete")
