@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from dechaff.store import cases, outcomes, tables
 from dechaff.store.records import Status, Work
-from tests.store.samples import AUTHOR, BIG_ID, CHANNEL, GUILD, add_case
+from tests.store.samples import AUTHOR, BIG_ID, CHANNEL, GUILD, MESSAGE, add_case
 
 
 async def test_a_case_comes_back_whole_and_only_to_its_server(database):
@@ -89,3 +89,19 @@ async def test_the_queue_pages_by_doubt_within_the_given_channels(database):
         pages = [await cases.queue(db, GUILD, [CHANNEL], page) for page in (0, 1, 2, -1)]
         assert pages == [(unsure, 2), (sure, 2), (unsure, 2), (sure, 2)]
         assert await cases.queue(db, GUILD, [], 0) == (None, 0)
+
+
+async def test_a_removal_shows_in_every_case_that_holds_the_message(database):
+    async with database.write() as db:
+        first, second = await add_case(db), await add_case(db, card_id=7, card_due=False)
+        await cases.keep_file(db, first.messages[0], 0, b"kept")
+        removed = replace(first.messages[0], wanted=False, present=False, live_ids=[])
+        others = await outcomes.save_outcomes(db, Work({first.case.id}, [removed]))
+        after = await cases.open_file(db, GUILD, second.case.id)
+        assert (others, after.case.card_due) == ({second.case.id}, True)
+        assert after.messages == [replace(removed, case_id=second.case.id)]
+        assert await cases.kept_files(db, after.messages[0]) == {0: b"kept"}
+
+        assert await cases.held_elsewhere(db, second.case.id) == {MESSAGE}
+        await cases.change(db, [first.case.id], status=Status.OVERTURNED)
+        assert await cases.held_elsewhere(db, second.case.id) == set()
