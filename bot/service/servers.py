@@ -19,6 +19,7 @@ from dechaff.store import cases, guilds, lessons, marks
 from dechaff.store.database import Database
 
 _FEW_EDITS = 200
+_QUICK_BUILD = 3000  # lessons
 
 
 def are_many(edits: Sized, server: Server) -> bool:
@@ -47,6 +48,8 @@ class Servers:
         self._loading: dict[int, asyncio.Task[None]] = {}
         self._writing: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._loads = asyncio.Semaphore(4)
+        # Builds that share the GIL cost twice as much. But no small server waits for a large one.
+        self._quick_builds, self._long_builds = asyncio.Lock(), asyncio.Lock()
         self._refits = asyncio.Semaphore(1)  # each thread takes a share of the event loop's time
 
     @property
@@ -99,9 +102,10 @@ class Servers:
 
         edits = await asyncio.to_thread(_differences, detector.known.labels, taught)
         if rebuild or are_many(edits, server) or (is_new and edits):
-            built = await asyncio.to_thread(
-                Detector.taught, self.base, (stored.lesson for stored in taught)
-            )
+            async with self._long_builds if len(taught) > _QUICK_BUILD else self._quick_builds:
+                built = await asyncio.to_thread(
+                    Detector.taught, self.base, (stored.lesson for stored in taught)
+                )
             built.known.keep_marks([stored.mark for stored in marked])
             detector.model, detector.known = built.model, built.known
             self.refit(server)

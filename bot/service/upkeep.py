@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 ALWAYS_LOADED = 200  # with no more servers than this in memory, idle ones stay
 IDLE_CHECKS = 10
+CROWDED = 700  # with more than this, one idle check is enough
 _SAMPLED_IN_ALL = 200_000
 _REVIEW_AFTER = 50  # newly sampled messages
 
@@ -71,14 +72,15 @@ async def drop_idle(servers: Servers) -> None:
     capacity = max(
         2 * LEAST_SAMPLE, min(FULL_SAMPLE, _SAMPLED_IN_ALL // max(1, len(servers.loaded)))
     )
-    for server in list(servers.loaded.values()):
+    for server in sorted(servers.loaded.values(), key=lambda one: -one.idle_checks):
         server.idle_checks = 0 if server.used else server.idle_checks + 1
         server.used = False
         server.detector.budget.capacity = capacity
         server.detector.bursts.expire(servers.clock())
         server.incidents.expire(servers.clock())
         busy = server.lock.locked() or server.refitting or server.screened
-        if server.idle_checks >= IDLE_CHECKS and len(servers.loaded) > ALWAYS_LOADED and not busy:
+        room = ALWAYS_LOADED if server.idle_checks >= IDLE_CHECKS else CROWDED
+        if server.idle_checks and len(servers.loaded) > room and not busy:
             servers.loaded.pop(server.id, None)
             server.detector.bursts.expire(math.inf)  # its cycles would await a full collection
         await pace.breathe()

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.speed [--data FOLDER] [ROW ...]
 
-docs/figures.md gives the method.
+`whole_fleet` takes ten minutes, so it runs only when named. docs/figures.md gives the method.
 """
 
 import argparse
@@ -25,6 +25,7 @@ ROWS = {
         speed_bot.start,
         speed_bot.memory,
         speed_bot.fleet,
+        speed_bot.whole_fleet,
     )
 }
 
@@ -32,14 +33,16 @@ ROWS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of .jsonl sets")
-    parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}; all by default")
+    parser.add_argument(
+        "rows", nargs="*", help=f"any of {', '.join(ROWS)}; by default all but the last"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(unknown)}")
     if not (arguments.data / "chat_en.jsonl").exists():
         parser.error(f"{arguments.data} does not hold the data: name its folder with --data")
     print("| Row | What | Figure | Target | Behind it |\n|---|---|---|---|---|")
-    for name in arguments.rows or ROWS:
+    for name in arguments.rows or [*ROWS][:-1]:
         figures = ROWS[name](arguments.data)
         for figure in asyncio.run(figures) if inspect.iscoroutine(figures) else figures:
             print(f"| {name} | {figure} |", flush=True)

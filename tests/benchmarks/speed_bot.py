@@ -6,9 +6,9 @@ import random
 import sys
 import time
 from contextlib import asynccontextmanager
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import linear_regression, median, quantiles
 from tempfile import TemporaryDirectory
 
 import psutil
@@ -55,14 +55,6 @@ async def pulse(self):
         if (stall := min(time.perf_counter() - wall, time.process_time() - cpu)) > 0.004:
             print("stall", stall, flush=True)
 Metrics._take_pulse = pulse
-main()
-"""
-# The bot, with a clock by which a server's five idle minutes pass in twenty seconds.
-HASTENED = """
-import datetime, discord
-from dechaff.cli import main
-now, start = discord.utils.utcnow, discord.utils.utcnow()
-discord.utils.utcnow = lambda: start + 20 * (now() - start)
 main()
 """
 SERVERS, WAVE = 2500, 50
@@ -196,6 +188,10 @@ async def stalls(data):
             guild.post(guild.member(), text)
             await bot.idle()
         note("the worst messages, with their cases and cards")
+        for _ in range(3):
+            charting = slash(guild, "dechaff stats")
+            await bot.until(lambda charting=charting: charting.replies)
+        note("drawing `/dechaff stats`")
     what, behind = "`/dechaff teach` to its answer, at 50,000", f"slowest of 5: {max(waits):.0f} ms"
     return [*figures, Figure(what, median(waits), "ms", behind, most=50)]
 
@@ -242,26 +238,32 @@ async def memory(data):
         return [Figure("One server", megabytes(bot), "MB", behind, most=200)]
 
 
-async def fleet(data):
+async def fleet(data, waking=300):
     rng, lessons, said = random.Random(0), many_lessons(data, 10_000), talk(data, "en")
     async with (
         scene([rng.sample(lessons, 100) for _ in range(SERVERS)]) as (discord, folder, *guilds),
-        ready(discord, folder, HASTENED) as bot,
+        ready(discord, folder) as bot,
     ):
-        peak, most_loaded, used, empty = 0, 0, cpu_seconds(bot), megabytes(bot)
-        woken = guilds + guilds[: 2 * WAVE]
-        for first in range(0, len(woken), WAVE):
+        sizes, used, woken = [], cpu_seconds(bot), [*islice(cycle(guilds), waking)]
+        for first in range(0, waking, WAVE):
             for guild in woken[first : first + WAVE]:
                 for text in rng.sample(said, 3):
                     guild.post(guild.member(400), text)
             await bot.idle()
             found = await bot.metrics()
-            peak = max(peak, megabytes(bot))
-            most_loaded = max(most_loaded, found["dechaff_servers:loaded"])
-        assert found["dechaff_screened_total"] == 3 * len(woken)
-        loading = 1000 * (cpu_seconds(bot) - used) / len(woken)
-    behind = f"at most {most_loaded:.0f} in memory at once; {empty:.0f} MB with none"
+            sizes.append((found["dechaff_servers:loaded"], megabytes(bot)))
+        assert found["dechaff_screened_total"] == 3 * waking
+        loading = 1000 * (cpu_seconds(bot) - used) / waking
+    counts, held = zip(*sizes, strict=True)
+    each = 1000 * linear_regression(counts, held).slope
+    what = f"2,500 servers of 100 lessons, peak over {waking:,} loads"
+    behind = f"at most {max(counts):.0f} in memory, {each:.0f} kB each"
     return [
-        Figure("2,500 servers of 100 lessons, peak", peak, "MB", behind, most=600),
+        Figure(what, max(held), "MB", behind, most=600 if waking > SERVERS else None),
         Figure("Loading one of them, CPU time", loading, "ms"),
     ]
+
+
+async def whole_fleet(data):
+    """Every server wakes, as fast as the bot can load them, and the first hundred again."""
+    return await fleet(data, SERVERS + 100)

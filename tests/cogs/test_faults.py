@@ -54,10 +54,13 @@ async def test_a_config_is_taken_up_once_the_list_that_it_names_is_there(scene):
     assert scene.texts() == []
 
 
-async def test_an_idle_server_is_dropped_and_comes_back(scene, monkeypatch):
-    monkeypatch.setattr(upkeep, "ALWAYS_LOADED", 0)
+@pytest.mark.parametrize(
+    ("limit", "checks"), [("ALWAYS_LOADED", upkeep.IDLE_CHECKS), ("CROWDED", 1)]
+)
+async def test_an_idle_server_is_dropped_and_comes_back(scene, monkeypatch, limit, checks):
+    monkeypatch.setattr(upkeep, limit, 0)
     await scene.stranger.send(scene.general, "hello")
-    for _ in range(upkeep.IDLE_CHECKS + 1):
+    for _ in range(checks + 1):
         await scene.pass_time(seconds=31)
     assert not scene.desk.servers.loaded
     await scene.stranger.send(scene.general, SCAM)
