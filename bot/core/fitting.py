@@ -17,7 +17,7 @@ Bags = Sequence[tuple[Array, str]]  # each message's features and label
 
 # The starter's share in a server's two scores.
 IN_GUARDED = 0.3
-IN_OWN = 0.15
+IN_OWN = 0.1
 
 # The cost of a mistake, and plain Bayes' share in the result.
 _STARTER_COST, _STARTER_BAYES = 1.0, 0.4
@@ -53,6 +53,13 @@ class Taught(NamedTuple):
 
     weights: Weights = Sparse(np.zeros(0, np.uint32), np.zeros(0, np.complex64))
     bias: complex = -1.0
+    abuse: float = 0.0  # its share of the unwanted lessons
+
+
+def head_starts(both: complex, abuse: float) -> complex:
+    """Return what the starter adds to each score. To their own, only the kind that they teach."""
+    taught_kind = abuse * both.imag + (1 - abuse) * both.real
+    return complex(IN_GUARDED * max(both.real, both.imag), IN_OWN * taught_kind)
 
 
 def sign(label: str) -> int:
@@ -95,16 +102,14 @@ def fit_lessons(
     unwanted = [count for label, count in counts.items() if label != NORMAL]
     ratios = log_ratios(unwanted, counts.get(NORMAL, NO_COUNTS), vocabulary)
     freedom = np.abs(ratios)
-    taught = [
-        (vocabulary.places(ids), sign(label), starter.score(ids) if starter else 0.0)
-        for ids, label in bags
-    ]
-
-    def lessons(share: float) -> list[Example]:
-        return [Example(places, way, _LESSON_COST, share * start) for places, way, start in taught]
-
-    bayes = bayes_share(ratios, lessons(0), _LESSON_BAYES)
-    own, own_bias = correction(freedom, lessons(IN_OWN))
+    abuse = counts.get(ABUSE, NO_COUNTS).messages / max(1, sum(each.messages for each in unwanted))
+    for_guarded, for_own = [], []
+    for ids, label in bags:
+        start = head_starts(starter.both(ids), abuse) if starter else 0j
+        for_guarded.append(Example(vocabulary.places(ids), sign(label), _LESSON_COST, start.real))
+        for_own.append(for_guarded[-1]._replace(head_start=start.imag))
+    bayes = bayes_share(ratios, for_own, _LESSON_BAYES)
+    own, own_bias = correction(freedom, for_own)
     if starter is None:
         return Taught(vocabulary.weights(own + bayes, own + bayes), complex(own_bias, own_bias))
     said = vocabulary.places(starter.chat)
@@ -113,8 +118,8 @@ def fit_lessons(
         Example(said[first:end], -1, _CHAT_COST, start)
         for (first, end), start in zip(pairwise(edges.tolist()), starts.tolist(), strict=True)
     ]
-    guarded, bias = correction(freedom, lessons(IN_GUARDED) + chat)
+    guarded, bias = correction(freedom, for_guarded + chat)
     guarded += bayes
     highest = np.quantile(totals(guarded, said, edges) + starts, 0.99)
     bias = min(bias, _CHAT_CEILING - float(highest))
-    return Taught(vocabulary.weights(guarded, own + bayes), complex(bias, own_bias))
+    return Taught(vocabulary.weights(guarded, own + bayes), complex(bias, own_bias), abuse)

@@ -9,7 +9,7 @@ import numpy as np
 from dechaff.core import bayes, pieces, stretch
 from dechaff.core.counts import NO_COUNTS, ByLabel
 from dechaff.core.features import SIZE, features, is_disguised
-from dechaff.core.fitting import ABUSE, IN_GUARDED, IN_OWN, Starter, Taught, fit_lessons, sign
+from dechaff.core.fitting import ABUSE, IN_GUARDED, Starter, Taught, fit_lessons, head_starts, sign
 from dechaff.core.lesson import NORMAL
 from dechaff.core.reading import Reading
 from dechaff.core.reweighting import scale, total
@@ -23,6 +23,7 @@ _CAUTION = 0.25  # the fitted score at the lowest threshold
 _LOWEST = 0.5  # that threshold, as a margin
 _DISGUISE = 0.35  # ordinary chat hardly ever wears one
 _VETO = 3.0  # how loudly lessons overrule the starter
+_TRUST, _WARINESS = 0.85, 0.055  # the starter alone has never seen this server's chat
 _LESSON_WORTH = 8  # starter messages, in naming the category
 _CATEGORY_ALPHA = 0.03
 
@@ -114,9 +115,11 @@ class Reweighted:
         taught = said + self._taught.bias + complex(extra, extra)
         if self._starter is None:
             return -math.inf, taught.imag, taught.imag
-        start = self._starter.score(ids)
+        both = self._starter.both(ids)
+        taught += head_starts(both, self._taught.abuse)
+        start = _TRUST * max(both.real, both.imag) - _WARINESS
         unopposed = start + _VETO * said.imag if said.imag < 0 else start
-        return unopposed + extra, taught.real + IN_GUARDED * start, taught.imag + IN_OWN * start
+        return unopposed + extra, taught.real, taught.imag
 
     def _discounted(self, part: _Scores, whole: _Scores, length: int) -> _Scores:
         """Any long text has a worst stretch. It counts as far as it stands out from the rest,
@@ -160,7 +163,7 @@ class Reweighted:
             weights = lessons.real + IN_GUARDED * self._starter.evidence(message, ids)
         else:
             opposed = self._lesson_weights(message).imag.sum() < 0
-            weights = self._starter.evidence(message, ids) + _VETO * opposed * lessons.imag
+            weights = _TRUST * self._starter.evidence(message, ids) + _VETO * opposed * lessons.imag
         return np.asarray(weights * (_MARGIN * scale(message)))
 
     def _categories(self, ids: Array, scores: _Scores) -> dict[str, float]:
