@@ -25,6 +25,14 @@ _LESSON_COST, _LESSON_BAYES = 2.0, 0.3
 _CHAT_COST = 0.3
 _CHAT_CEILING = -0.45  # for 99% of the starter's chat; new chat scores higher
 
+TRUST, _WARINESS = 0.85, 0.055
+VETO = 2.5
+_VETO_LESSONS, _VETO_BALANCE = 20, 3  # unwanted lessons for a full veto, and normal ones for each
+_PARDON_COST = 20.0
+PARDONED = -0.1  # where a normal lesson's starter score ends up
+
+_NO_WEIGHTS = Sparse(np.zeros(0, np.uint32), np.zeros(0, np.complex64))
+
 
 class Starter(NamedTuple):
     """Scores spam of every kind (real) and abuse (imaginary) apart, as they share few signs."""
@@ -51,9 +59,16 @@ class Starter(NamedTuple):
 class Taught(NamedTuple):
     """What lessons add: guarded by the starter's chat (real), and on their own (imaginary)."""
 
-    weights: Weights = Sparse(np.zeros(0, np.uint32), np.zeros(0, np.complex64))
+    weights: Weights = _NO_WEIGHTS
     bias: complex = -1.0
     abuse: float = 0.0  # its share of the unwanted lessons
+    veto: float = 0.0  # how loudly their own score overrules the starter
+    pardons: Weights = _NO_WEIGHTS  # off the starter's score, where it suspects normal lessons
+
+
+def alone(both: complex) -> float:
+    """Return the starter's own verdict, wary since it has never seen this server's chat."""
+    return TRUST * max(both.real, both.imag) - _WARINESS
 
 
 def head_starts(both: complex, abuse: float) -> complex:
@@ -103,11 +118,14 @@ def fit_lessons(
     ratios = log_ratios(unwanted, counts.get(NORMAL, NO_COUNTS), vocabulary)
     freedom = np.abs(ratios)
     abuse = counts.get(ABUSE, NO_COUNTS).messages / max(1, sum(each.messages for each in unwanted))
-    for_guarded, for_own = [], []
+    for_guarded, for_own, suspected = [], [], []
     for ids, label in bags:
-        start = head_starts(starter.both(ids), abuse) if starter else 0j
+        both = starter.both(ids) if starter else 0j
+        start = head_starts(both, abuse)
         for_guarded.append(Example(vocabulary.places(ids), sign(label), _LESSON_COST, start.real))
         for_own.append(for_guarded[-1]._replace(head_start=start.imag))
+        if label == NORMAL and alone(both) > PARDONED:
+            suspected.append(for_own[-1]._replace(head_start=alone(both)))
     bayes = bayes_share(ratios, for_own, _LESSON_BAYES)
     own, own_bias = correction(freedom, for_own)
     if starter is None:
@@ -122,4 +140,32 @@ def fit_lessons(
     guarded += bayes
     highest = np.quantile(totals(guarded, said, edges) + starts, 0.99)
     bias = min(bias, _CHAT_CEILING - float(highest))
-    return Taught(vocabulary.weights(guarded, own + bayes), complex(bias, own_bias), abuse)
+    veto = _veto(counts)
+    pardons = _pardons(suspected, veto * (own + bayes), said)
+    return Taught(
+        vocabulary.weights(guarded, own + bayes),
+        complex(bias, own_bias),
+        abuse,
+        veto,
+        vocabulary.weights(pardons, np.zeros_like(pardons)),
+    )
+
+
+def _veto(counts: ByLabel) -> float:
+    """Lessons that have seen little spam find everything normal, and must not be believed."""
+    normal = counts.get(NORMAL, NO_COUNTS).messages
+    unwanted = sum(each.messages for each in counts.values()) - normal
+    return VETO * min(1.0, unwanted / max(_VETO_LESSONS, normal / _VETO_BALANCE))
+
+
+def _pardons(suspected: Sequence[Example], vetoes: Array, chat: Array) -> Array:
+    """Clear the normal lessons that the starter suspects, mostly through their rarer features."""
+    freedom = (4 / (4 + np.bincount(chat, minlength=len(vetoes)))).astype(np.float32)
+    examples = [
+        each._replace(
+            head_start=each.head_start + min(0, total(vetoes, each.places).real) - 1 - PARDONED,
+            cost=_PARDON_COST,
+        )
+        for each in suspected
+    ]
+    return correction(freedom, examples, bias_worth=0)[0]

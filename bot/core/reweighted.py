@@ -9,7 +9,19 @@ import numpy as np
 from dechaff.core import bayes, pieces, stretch
 from dechaff.core.counts import NO_COUNTS, ByLabel
 from dechaff.core.features import SIZE, features, is_disguised
-from dechaff.core.fitting import ABUSE, IN_GUARDED, Starter, Taught, fit_lessons, head_starts, sign
+from dechaff.core.fitting import (
+    ABUSE,
+    IN_GUARDED,
+    PARDONED,
+    TRUST,
+    VETO,
+    Starter,
+    Taught,
+    alone,
+    fit_lessons,
+    head_starts,
+    sign,
+)
 from dechaff.core.lesson import NORMAL
 from dechaff.core.reading import Reading
 from dechaff.core.reweighting import scale, total
@@ -22,10 +34,8 @@ _LOG_ODDS = 3.25  # likewise, for each of the two scores that make a percentage
 _CAUTION = 0.25  # the fitted score at the lowest threshold
 _LOWEST = 0.5  # that threshold, as a margin
 _DISGUISE = 0.35  # ordinary chat hardly ever wears one
-_VETO = 3.0  # how loudly lessons overrule the starter
-_TRUST, _WARINESS = 0.85, 0.055  # the starter alone has never seen this server's chat
 _LESSON_WORTH = 8  # starter messages, in naming the category
-_CATEGORY_ALPHA = 0.03
+_CATEGORY_ALPHA, _CATEGORY_SHARPNESS = 0.5, 2.0
 
 _THRESHOLDS: dict[Level, Thresholds] = {
     "strict": Thresholds(_LOWEST, 2.0),
@@ -63,7 +73,9 @@ class Reweighted:
         if label is None:
             gap = -total(self._taught.weights, ids)
         else:
-            way, (_, guarded, own) = sign(label), self._scores(ids)
+            way, (starter, guarded, own) = sign(label), self._scores(ids)
+            if label == NORMAL:  # far enough to overrule the starter too
+                own = max(own, (starter - PARDONED) / VETO - 1)
             gap = way * complex(max(0, 1 - way * guarded), max(0, 1 - way * own))
         chat = sum(each.get(NORMAL, NO_COUNTS).at(ids) for each in (self._shared, self._counts))
         freedom = 16 / (4 + np.asarray(chat))
@@ -110,16 +122,17 @@ class Reweighted:
 
     def _scores(self, ids: Array, extra: float = 0.0) -> _Scores:
         said = total(self._taught.weights, ids) if self._counts else 0j
-        if self._nudged is not None:
-            said += total(self._nudged, ids)
-        taught = said + self._taught.bias + complex(extra, extra)
+        nudged = 0j if self._nudged is None else total(self._nudged, ids)
+        taught = said + nudged + self._taught.bias + complex(extra, extra)
         if self._starter is None:
             return -math.inf, taught.imag, taught.imag
         both = self._starter.both(ids)
         taught += head_starts(both, self._taught.abuse)
-        start = _TRUST * max(both.real, both.imag) - _WARINESS
-        unopposed = start + _VETO * said.imag if said.imag < 0 else start
-        return unopposed + extra, taught.real, taught.imag
+        start = alone(both) + extra
+        if start > PARDONED:  # seldom, so most chat does not pay for the look-up
+            start = max(PARDONED, start + total(self._taught.pardons, ids).real)
+        vetoed = self._taught.veto * said.imag + VETO * nudged.imag
+        return start + min(0.0, vetoed), taught.real, taught.imag
 
     def _discounted(self, part: _Scores, whole: _Scores, length: int) -> _Scores:
         """Any long text has a worst stretch. It counts as far as it stands out from the rest,
@@ -163,7 +176,10 @@ class Reweighted:
             weights = lessons.real + IN_GUARDED * self._starter.evidence(message, ids)
         else:
             opposed = self._lesson_weights(message).imag.sum() < 0
-            weights = _TRUST * self._starter.evidence(message, ids) + _VETO * opposed * lessons.imag
+            weights = TRUST * self._starter.evidence(message, ids)
+            weights += (
+                self._taught.pardons.take(ids).real + self._taught.veto * opposed * lessons.imag
+            )
         return np.asarray(weights * (_MARGIN * scale(message)))
 
     def _categories(self, ids: Array, scores: _Scores) -> dict[str, float]:
@@ -175,7 +191,12 @@ class Reweighted:
         counts = np.array([shared.at(ids) + _LESSON_WORTH * own.at(ids) for shared, own in both])
         totals = np.array([shared.total + _LESSON_WORTH * own.total for shared, own in both])
         seen = counts[:, counts.any(axis=0)]
-        odds = bayes.log_likelihoods(seen, totals, SIZE // 8, _CATEGORY_ALPHA).sum(1) * scale(ids)
+        # Smoothed in proportion, or small categories win on what nobody has seen much of.
+        likelihoods = np.log(seen / totals[:, None] + _CATEGORY_ALPHA / totals.sum())
+        # Common features tell the language and the style, not the subject.
+        messages = sum(shared.messages + _LESSON_WORTH * own.messages for shared, own in both)
+        rarity = np.log1p(messages / seen.sum(axis=0)) / math.log1p(messages)
+        odds = likelihoods @ rarity * scale(ids) * _CATEGORY_SHARPNESS
         if self._starter and scores[0] > scores[1]:  # it knows which of its two scores spoke
             start = self._starter.both(ids)
             odds[names.index(ABUSE)] += _MARGIN * (start.imag - start.real)

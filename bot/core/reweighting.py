@@ -67,7 +67,9 @@ def bayes_share(ratios: Array, examples: Sequence[Example], share: float) -> Arr
     return ratios * np.float32(2 * share / max(gap, 1.0))
 
 
-def correction(freedom: Array, examples: Sequence[Example]) -> tuple[Array, float]:
+def correction(
+    freedom: Array, examples: Sequence[Example], bias_worth: float = _BIAS
+) -> tuple[Array, float]:
     """Fit a support vector machine by dual coordinate descent (Hsieh and others, 2008).
 
     Return weights and a bias that score unwanted examples 1 or more, and normal ones -1 or less.
@@ -90,11 +92,11 @@ def correction(freedom: Array, examples: Sequence[Example]) -> tuple[Array, floa
             slope = sign * score - 1 + pulls[index] / (2 * cost)
             if slope < 0 or pulls[index]:
                 free = freedom.take(places)
-                curve = float(add_up(free)) * size**2 + _BIAS**2 + 1 / (2 * cost)
+                curve = float(add_up(free)) * size**2 + bias_worth**2 + 1 / (2 * cost)
                 step = max(-slope / curve, -pulls[index])
                 pulls[index] += step
                 weights.put(places, held + free * (sign * step * size))
-                bias += sign * step * _BIAS**2
+                bias += sign * step * bias_worth**2
             if slope < 0.2:
                 near.append(index)
         order = near

@@ -140,6 +140,22 @@ def test_one_lesson_overrules_the_starter():
     assert not reaches(settle(model), NITRO)
 
 
+@pytest.mark.parametrize("unwanted", [[], LESSONS[2:4]])
+def test_teaching_ordinary_chat_does_not_switch_the_starter_off(unwanted):
+    chat = [
+        f"{opening} {text}" for text in CHAT for opening in ("", "so", "hey,", "for you:", "lol")
+    ]
+    model = Model.taught(base(), [*unwanted, *(Lesson(text, NORMAL) for text in chat)])
+    assert reaches(model, NITRO, "delete")
+
+
+def test_a_normal_lesson_clears_its_rewordings_of_the_starters_suspicion():
+    offer = "Selling my spare concert tickets cheap, DM me if interested, first come first served"
+    reworded = offer.replace("spare", "two spare").replace("DM", "just DM")
+    assert reaches(Model(base()), reworded)
+    assert not reaches(Model.taught(base(), [Lesson(offer, NORMAL)]), reworded)
+
+
 def test_other_lessons_leave_the_starter_at_work():
     lessons = [*LESSONS[2:], *(Lesson(text, NORMAL) for text in CHAT)]
     assert reaches(Model.taught(base(), lessons), NITRO, "delete")
@@ -214,7 +230,7 @@ def test_explanations_quote_the_message():
     model = Model(base())
     percentages, words = model.explain(read(NITRO))
     assert max(percentages, key=percentages.get) == "scam"
-    assert {"nitro.example", "free", "nitro"} <= {word for word, weight in words if weight > 0}
+    assert {"nitro.example", "free", "claim"} <= {word for word, weight in words if weight > 0}
     advert = "兼职刷单，日结三百，加微信了解"
     words = model.explain(read(advert)).words
     assert words[0][1] > 0
