@@ -26,8 +26,8 @@ _CHAT_COST = 0.3
 _CHAT_CEILING = -0.45  # for 99% of the starter's chat; new chat scores higher
 
 TRUST, _WARINESS = 0.85, 0.055
-VETO = 2.5
-_VETO_LESSONS, _VETO_BALANCE = 20, 3  # unwanted lessons for a full veto, and normal ones for each
+VETO = 3.5
+_VETO_LESSONS, _VETO_BALANCE = 20, 4  # unwanted lessons for a full veto, and normal ones for each
 _PARDON_COST = 20.0
 PARDONED = -0.1  # where a normal lesson's starter score ends up
 
