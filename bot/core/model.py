@@ -166,4 +166,7 @@ class Model:
 
 
 def _in_order(lessons: Mapping[str, Lesson]) -> Iterable[Lesson]:
-    return (lessons[key] for key in sorted(lessons))
+    shelves = defaultdict(list)  # sorted apart, since one sort of them all would hold the GIL
+    for key in lessons:
+        shelves[key[0]].append(key)
+    return (lessons[key] for initial in sorted(shelves) for key in sorted(shelves[initial]))
