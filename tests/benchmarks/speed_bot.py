@@ -238,7 +238,7 @@ async def memory(data):
         return [Figure("One server", megabytes(bot), "MB", behind, most=200)]
 
 
-async def fleet(data, waking=300):
+async def fleet(data, waking=150):
     rng, lessons, said = random.Random(0), many_lessons(data, 10_000), talk(data, "en")
     async with (
         scene([rng.sample(lessons, 100) for _ in range(SERVERS)]) as (discord, folder, *guilds),
