@@ -16,7 +16,7 @@ def shorten_pauses() -> None:
     """Have each collection look only at new objects, however many models are in memory."""
     gc.freeze()
     gc.callbacks.append(_freeze_survivors)
-    gc.set_threshold(5000, 3, 3)  # above what a rush of messages holds at once
+    gc.set_threshold(5000, 1, 1)  # seldom in a rush of messages, and never many objects at once
     gc.enable()
 
 
