@@ -15,7 +15,7 @@ import numpy as np
 
 from dechaff.core.characters import HAN
 from dechaff.core.links import Link
-from dechaff.core.reading import Reading
+from dechaff.core.reading import Reading, unfenced
 from dechaff.core.weights import Array
 
 _BITS = 20
@@ -82,7 +82,7 @@ def is_disguised(reading: Reading) -> bool:
 
 def typed(reading: Reading) -> str:
     """The text with its capitals and layout, but no links or Discord's IDs."""
-    raw = reading.raw
+    raw = unfenced(reading.raw) if "`" in reading.raw else reading.raw
     if reading.marks and is_disguised(reading):
         return reading.plain
     return _NOT_TYPED.sub("", raw) if "<" in raw or "://" in raw else raw

@@ -9,8 +9,10 @@ from dechaff.core.links import NO_RULES, Link, LinkRules
 from dechaff.core.marks import add_marks, take_mentions
 from dechaff.core.normalise import normalise
 
-__all__ = ["NO_RULES", "Link", "LinkRules", "Reading", "read", "warm", "with_capitals"]
+__all__ = ["NO_RULES", "Link", "LinkRules", "Reading", "read", "unfenced", "warm"]
 
+_FENCE = re.compile(r"(?:^|(?<=\s))```[a-z]{1,10}\n|```")
+_CODE_LINE = re.compile(r"^`{1,2}([^`]++)`{1,2}$", re.MULTILINE)
 _MAY_HOLD_DOMAIN = re.compile(r"\.(?:[a-zA-Z]{2}|[)\]]| com| gg)")
 
 
@@ -37,20 +39,9 @@ def read(text: str, rules: LinkRules = NO_RULES) -> Reading:
     return Reading(text, plain, plain.split(), links, names, language)
 
 
-def with_capitals(reading: Reading) -> str:
-    """`plain` with the capitals that were typed, for a text whose `raw` is disguised."""
-    seen, _ = _as_seen(reading.raw, NO_RULES, [])
-    typed = filter(str.isalnum, seen)
-    source, capital, letters = next(typed, ""), False, []
-    for letter in reading.plain:
-        if letter.isalnum():
-            if source.lower() == letter or source.isdigit() or not (source + letter).isascii():
-                taken, source = source, next(typed, "")
-                capital = taken.isupper() if taken.isalpha() else capital and source.isupper()
-            else:  # it was typed as a star or a sign
-                capital = capital and source.isupper()
-        letters.append(letter.upper()[0] if capital else letter)
-    return "".join(letters)
+def unfenced(text: str) -> str:
+    """Take off code formatting, which is so common in honest posts that it would hide an advert."""
+    return _CODE_LINE.sub(r"\1", _FENCE.sub(" ", text)).strip()
 
 
 def warm() -> None:
@@ -61,7 +52,7 @@ def warm() -> None:
 def _as_seen(text: str, rules: LinkRules, marks: list[str]) -> tuple[str, LinkFinder | None]:
     """The text in ordinary characters, without its IDs and links, and what found the links."""
     finder = None
-    seen = text
+    seen = unfenced(text) if "`" in text else text
     if "<" in seen:
         seen = take_mentions(seen, marks)
     # Before any folding, which would turn an imitation into the real host.

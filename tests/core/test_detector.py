@@ -56,6 +56,12 @@ def test_a_warning_is_never_deleted_for_its_words(base, warning):
     assert judge(Detector.taught(base), warning).action < Action.DELETE
 
 
+@pytest.mark.parametrize("wrapping", ["```\n{}\n```", "```py\n{}```", "```{}```", "`{}`"])
+def test_code_formatting_hides_nothing(base, wrapping):
+    detector = Detector.taught(base)
+    assert judge(detector, wrapping.format(SCAM)) == judge(detector, SCAM)
+
+
 def test_one_sided_evidence_takes_no_action_even_on_a_copy():
     detector = Detector.taught(load_base(ClassifierSettings(starter=False)), [Lesson(SCAM, "scam")])
     assert judge(detector, SCAM).action == Action.ALLOW

@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 
-from dechaff.core.reading import read, with_capitals
+from dechaff.core.reading import read
 from tests.benchmarks.disguises import DISGUISES
 
 ADVERTS = [
@@ -103,12 +103,6 @@ def test_faces_emoji_stress_and_lists_are_no_disguise(text):
 def test_decomposed_accents_read_as_composed_ones():
     text = "Tôi yêu tiếng Việt, мой край"
     assert read(unicodedata.normalize("NFD", text))[1:] == read(text)[1:]
-
-
-@pytest.mark.parametrize("name", DISGUISES)
-def test_capitals_survive_a_disguise(name):
-    text = DISGUISES[name]("Claim your NITRO https://A.example Today", random.Random(1))
-    assert with_capitals(read(text)).split() == ["Claim", "your", "NITRO", "Today"]
 
 
 def test_discords_ids_are_taken_out():

@@ -6,7 +6,7 @@ import random
 import ada_url
 
 from dechaff.core.link_check import link_signal
-from dechaff.core.reading import LinkRules, read, with_capitals
+from dechaff.core.reading import LinkRules, read
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 2000))
 RULES = LinkRules(frozenset({"ours.example"}), frozenset({"bad.example"}))
@@ -31,7 +31,6 @@ def test_any_text_can_be_read():
         reading = read(text, RULES)
         link_signal(reading, RULES)
         assert reading.raw == text
-        assert len(with_capitals(reading)) == len(reading.plain)
         assert reading.words == reading.plain.split()
         assert reading.plain == reading.plain.lower()
         assert len(reading.plain.encode()) <= 16 * len(text)
