@@ -144,3 +144,8 @@ def test_a_mangled_origin_stops_an_import_but_not_a_check(column, value):
     with pytest.raises(DechaffError, match=f"line 2: {column} is not"):
         read_import(data, "a.csv")
     assert read_lessons(data, "a.csv") == [Lesson("hello", "normal")]
+
+
+def test_spaces_inside_a_quoted_header_do_not_matter():
+    lessons = read_lessons(b'"text ";" label "\r\n"hi";"normal"\r\n', "a.csv")
+    assert [(lesson.text, lesson.label) for lesson in lessons] == [("hi", "normal")]

@@ -106,7 +106,9 @@ def _header(head: list[str]) -> tuple[int, int, str]:
     best = (0, 0, ",")
     for skip, line in enumerate(head):
         for separator in ",;\t|":
-            names = {each.strip().strip('"') for each in line.lower().split(separator)} & _COLUMNS
+            names = {
+                each.replace('"', "").strip() for each in line.lower().split(separator)
+            } & _COLUMNS
             if "text" in names and len(names) > best[0]:
                 best = (len(names), skip, separator)
         if best[0] > 1:  # "Text" alone may be a title
