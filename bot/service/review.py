@@ -8,16 +8,15 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.core.lesson import MAX_LESSON_CHARACTERS, Lesson
 from dechaff.core.post import Post
+from dechaff.service import consequences
 from dechaff.service.cautions import Caution, caution
 from dechaff.service.changes import Change, changing
 from dechaff.service.filing import new_message
 from dechaff.service.marking import marks_of, matched_pictures
 from dechaff.service.servers import Servers
-from dechaff.service.strikes import ladder_minutes
 from dechaff.store import cases, lessons, marks, tables
 from dechaff.store.marks import StoredMark
-from dechaff.store.records import Case, CaseFile, CaseMessage, Penalty, Status
-from dechaff.store.retention import DAY
+from dechaff.store.records import Case, CaseFile, CaseMessage, Status
 
 # Among a message's parts: what became of it between its filing and a ruling.
 EDITED, GONE = "edited", "gone"
@@ -64,10 +63,10 @@ async def resolve(
             return None
         file = await _load(change, case_id)
         await _retract(change, file.case)  # a ruling that was appealed, or had another category
-        timeouts = _timeouts(file) if status == Status.OVERTURNED else {}
+        timeouts = consequences.timeouts_of(file) if status == Status.OVERTURNED else {}
         if status != Status.OVERTURNED and standing == Status.OPEN:
-            await _strike(change, file, spared)
-        await _settle(change, file)
+            await consequences.strike(change, file, spared)
+        await consequences.settle(change, file)
         left = marks_of(change.server, file, pictures, change.at)
         keys = [mark.key for mark in left]
         keys += matched_pictures(file) if status == Status.OVERTURNED else ()
@@ -118,8 +117,8 @@ async def reopen(
         if not await cases.claim(change.db, guild_id, case_id, stands, **undone):
             return False
         file = await _load(change, case_id)
-        await _settle(change, file)
-        await _resume_timeouts(change, file, logged.get("timeouts", {}))
+        await consequences.settle(change, file)
+        await consequences.resume_timeouts(change, file, logged.get("timeouts", {}))
         await _retract(change, file.case)
         taken = tables.marks.c.key.in_([mark.key for mark in displaced])
         newer = {mark.key for mark in await marks.load(change.db, guild_id, taken)}
@@ -162,7 +161,7 @@ async def remove_copies(servers: Servers, file: CaseFile, copies: Sequence[Post]
         if not await cases.claim(change.db, guild_id, case_id, cases.UPHELD):
             return False
         await cases.put_messages(change.db, (new_message(case_id, post) for post in copies))
-        await _settle(change, await _load(change, case_id))
+        await consequences.settle(change, await _load(change, case_id))
     return True
 
 
@@ -187,69 +186,6 @@ async def _load(change: Change, case_id: int) -> CaseFile:
     file = await cases.open_file(change.db, change.server.id, case_id)
     assert file is not None  # the caller has just claimed it
     return file
-
-
-async def _settle(change: Change, file: CaseFile) -> None:
-    """Work out from a case's status where its messages and timeouts should be."""
-    status, upheld = file.case.status, file.case.status in (Status.CONFIRMED, Status.REMOVED)
-    moved: list[CaseMessage] = []
-    held = await cases.held_elsewhere(change.db, file.case.id) if status == Status.OPEN else set()
-    for message in file.messages:
-        removed = upheld or message.condemned or message.id in held
-        wanted = status == Status.OVERTURNED or not removed
-        if GONE not in message.parts and (wanted != message.wanted or wanted != message.present):
-            message.wanted, message.due = wanted, True
-            moved.append(message)
-    await cases.put_messages(change.db, moved)
-    if not upheld:
-        lifted = [
-            p
-            for p in file.penalties
-            if p.timeout_wanted
-            and (status == Status.OVERTURNED or not (p.automatic or p.timeout_by))
-        ]
-        for penalty in lifted:
-            penalty.timeout_wanted, penalty.due = None, True
-        await cases.put_penalties(change.db, lifted)
-    await change.recheck_trust(file.author_ids)
-
-
-async def _strike(change: Change, file: CaseFile, spared: Collection[int]) -> None:
-    case, server = file.case, change.server
-    settings = server.rules_in(case.channel_id).settings
-    held = {penalty.user_id: penalty for penalty in file.penalties}
-    strikes = await cases.strikes(change.db, server.id, file.author_ids, change.at, besides=case.id)
-    struck = []
-    for user_id in file.author_ids:
-        penalty = held.get(user_id) or Penalty(
-            case_id=case.id, user_id=user_id, strike_until=0, automatic=False
-        )
-        if not penalty.automatic:  # else the bot has already given this case's strike
-            penalty.strike_until = change.at + settings.strike_days * DAY
-            minutes = ladder_minutes(settings, strikes.get(user_id, 0))
-            acting = settings.mode == "enforce" and user_id not in spared
-            if minutes and acting and not penalty.timeout_wanted:
-                penalty.timeout_wanted, penalty.due = change.at + minutes * 60, True
-            struck.append(penalty)
-    await cases.put_penalties(change.db, struck)
-
-
-def _timeouts(file: CaseFile) -> dict[int, float]:
-    """Return when each author's timeout ends, by a message of theirs: the log names no members."""
-    written = {message.author_id: message.id for message in file.messages}
-    return {
-        written[penalty.user_id]: penalty.timeout_wanted
-        for penalty in file.penalties
-        if penalty.timeout_wanted and penalty.user_id in written
-    }
-
-
-async def _resume_timeouts(change: Change, file: CaseFile, ends: dict[str, float]) -> None:
-    until = {m.author_id: ends[str(m.id)] for m in file.messages if str(m.id) in ends}
-    resumed = [penalty for penalty in file.penalties if until.get(penalty.user_id, 0) > change.at]
-    for penalty in resumed:
-        penalty.timeout_wanted, penalty.due = until[penalty.user_id], True
-    await cases.put_penalties(change.db, resumed)
 
 
 async def _logged_ruling(db: AsyncConnection, case: Case) -> dict[str, Any]:
