@@ -14,8 +14,7 @@ from dechaff.core.lesson import NORMAL
 from dechaff.core.verdict import Action
 from dechaff.locales import Translate
 from dechaff.service.marking import distinct
-from dechaff.service.review import EDITED, GONE
-from dechaff.store.records import CaseFile, CaseMessage, Status
+from dechaff.store.records import EDITED, GONE, CaseFile, CaseMessage, Status
 
 _TEXTS_SHOWN = 3
 _RED, _AMBER, _GREEN, _GREY = 0xD83C3E, 0xF0B232, 0x23A55A, 0x80848E

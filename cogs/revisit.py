@@ -9,8 +9,7 @@ from dechaff.cogs.caller import Caller
 from dechaff.cogs.places import CALL_FAILED, UNKNOWN_MESSAGE, Channel, can_read_history
 from dechaff.core.post import Standing
 from dechaff.service import review
-from dechaff.service.review import EDITED, GONE
-from dechaff.store.records import CaseFile, CaseMessage
+from dechaff.store.records import EDITED, GONE, CaseFile, CaseMessage
 
 _MAX_LOOKUPS = 20
 

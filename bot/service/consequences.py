@@ -1,17 +1,12 @@
 """What a case's status means for its messages, strikes and timeouts."""
 
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Collection
 
 from dechaff.service.changes import Change
 from dechaff.service.strikes import ladder_minutes
 from dechaff.store import cases
-from dechaff.store.records import CaseFile, CaseMessage, Penalty, Status
+from dechaff.store.records import GONE, CaseFile, CaseMessage, Penalty, Status
 from dechaff.store.retention import DAY
-
-# Among a message's parts: what became of it between its filing and a ruling.
-EDITED, GONE = "edited", "gone"
-
-PicturesOf = Callable[[CaseFile], Awaitable[Sequence[bytes]]]
 
 
 async def settle(change: Change, file: CaseFile) -> None:

@@ -18,9 +18,6 @@ from dechaff.store import cases, lessons, marks, tables
 from dechaff.store.marks import StoredMark
 from dechaff.store.records import Case, CaseFile, CaseMessage, Status
 
-# Among a message's parts: what became of it between its filing and a ruling.
-EDITED, GONE = "edited", "gone"
-
 PicturesOf = Callable[[CaseFile], Awaitable[Sequence[bytes]]]
 
 

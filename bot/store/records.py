@@ -6,6 +6,9 @@ from enum import StrEnum
 from dechaff.core.post import Attachment
 from dechaff.core.verdict import Action, Signal
 
+# Among a message's parts: what became of it between its filing and a ruling.
+EDITED, GONE = "edited", "gone"
+
 
 class Status(StrEnum):
     OPEN = "open"
