@@ -117,7 +117,8 @@ def fit_lessons(
     unwanted = [count for label, count in counts.items() if label != NORMAL]
     ratios = log_ratios(unwanted, counts.get(NORMAL, NO_COUNTS), vocabulary)
     freedom = np.abs(ratios)
-    abuse = counts.get(ABUSE, NO_COUNTS).messages / max(1, sum(each.messages for each in unwanted))
+    unwanted_lessons = sum(each.messages for each in unwanted)
+    abuse = counts.get(ABUSE, NO_COUNTS).messages / max(1, unwanted_lessons)
     for_guarded, for_own, suspected = [], [], []
     for ids, label in bags:
         both = starter.both(ids) if starter else 0j
@@ -128,8 +129,9 @@ def fit_lessons(
             suspected.append(for_own[-1]._replace(head_start=alone(both)))
     bayes = bayes_share(ratios, for_own, _LESSON_BAYES)
     own, own_bias = correction(freedom, for_own)
+    own += bayes
     if starter is None:
-        return Taught(vocabulary.weights(own + bayes, own + bayes), complex(own_bias, own_bias))
+        return Taught(vocabulary.weights(own, own), complex(own_bias, own_bias))
     said = vocabulary.places(starter.chat)
     edges, starts = starter.chat_edges, IN_GUARDED * starter.chat_scores
     chat = [
@@ -140,10 +142,10 @@ def fit_lessons(
     guarded += bayes
     highest = np.quantile(totals(guarded, said, edges) + starts, 0.99)
     bias = min(bias, _CHAT_CEILING - float(highest))
-    veto = _veto(counts)
-    pardons = _pardons(suspected, veto * (own + bayes), said)
+    veto = _veto(unwanted_lessons, counts.get(NORMAL, NO_COUNTS).messages)
+    pardons = _pardons(suspected, veto * own, said)
     return Taught(
-        vocabulary.weights(guarded, own + bayes),
+        vocabulary.weights(guarded, own),
         complex(bias, own_bias),
         abuse,
         veto,
@@ -151,10 +153,8 @@ def fit_lessons(
     )
 
 
-def _veto(counts: ByLabel) -> float:
+def _veto(unwanted: int, normal: int) -> float:
     """Lessons that have seen little spam find everything normal, and must not be believed."""
-    normal = counts.get(NORMAL, NO_COUNTS).messages
-    unwanted = sum(each.messages for each in counts.values()) - normal
     return VETO * min(1.0, unwanted / max(_VETO_LESSONS, normal / _VETO_BALANCE))
 
 
