@@ -169,7 +169,7 @@ def _headline(t: Translate, file: CaseFile) -> tuple[str, int]:
 
 
 def _texts(t: Translate, file: CaseFile) -> str:
-    telling = [word for word, weight in file.case.words[:6] if weight > 0]
+    telling = wording.telling(file.case.words)
     blocks = []
     for index, message in enumerate(distinct(file)[:_TEXTS_SHOWN]):
         text = inert(message.text, 200 if index else 1000, telling)

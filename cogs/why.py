@@ -34,7 +34,7 @@ async def explanation(
     t, detector = caller.t, caller.server.detector
     rules = caller.server.rules_in(post.channel_id)
     verdict, explained = detector.judge(post, rules), detector.explain(post.text, rules)
-    telling = [word for word, weight in explained.words[:6] if weight > 0 and verdict.margin > 0]
+    telling = wording.telling(explained.words) if verdict.margin > 0 else []
     embed = discord.Embed(
         title=f"{t(_WOULD[verdict.action])} · {wording.category(t, verdict.category)}",
         description=f">>> {inert(post.text, 1000, telling)}" if post.text.strip() else None,

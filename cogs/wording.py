@@ -69,6 +69,11 @@ def parts(t: Translate, names: Iterable[str]) -> str:
     return ", ".join(_named(t, _PARTS, name) for name in names)
 
 
+def telling(words: Sequence[tuple[str, float]]) -> list[str]:
+    """Return the words to mark in a quoted message."""
+    return [word for word, weight in words[:6] if weight > 0]
+
+
 def weights(words: Sequence[tuple[str, float]], most: int = 6) -> str:
     return " · ".join(f"{inert_line(word, 40)} {weight:+.1f}" for word, weight in words[:most])
 
