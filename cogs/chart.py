@@ -11,9 +11,9 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import EngFormatter, MaxNLocator
 from noto_cjk_sans_otc import FONT_PATH
 
+from dechaff.core.settings import DAY
 from dechaff.locales import Translate
 from dechaff.service.stats import Outcomes, Stats
-from dechaff.store.retention import DAY
 
 _PAPER, _INK, _RULE = "#ffffff", "#23262b", "#e3e5e8"
 # Told apart by the colour-blind too.

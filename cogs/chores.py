@@ -10,6 +10,7 @@ from discord.ext import commands, tasks
 
 from dechaff.cogs.desk import Desk
 from dechaff.cogs.greeting import greet, greet_missed
+from dechaff.core.settings import DAY
 from dechaff.service import upkeep
 from dechaff.store import guilds, outcomes
 from dechaff.store.database import StoreUnavailable
@@ -47,7 +48,7 @@ class Chores(commands.Cog, name="dechaff.chores"):
         servers = self.desk.servers
         timetable: list[tuple[int, Chore]] = [
             (0, self.desk.config.check),
-            (86_400, self._preload),
+            (DAY, self._preload),
             (0, lambda: upkeep.follow_revisions(servers)),
             (0, lambda: upkeep.review_budgets(servers)),
             (30, self._tidy),

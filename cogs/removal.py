@@ -9,12 +9,13 @@ import discord
 from dechaff.cogs.adapt import seconds
 from dechaff.cogs.failures import failure
 from dechaff.cogs.places import CALL_FAILED, UNKNOWN_MESSAGE, Channel
+from dechaff.core.settings import DAY
 from dechaff.service.servers import Servers
 
 HOLD_SECONDS = 4.0
 _BUSY_CALLS, _BUSY_SECONDS = 12, 10
 _BULK = 100
-_BULK_AGE = 14 * 86_400 - 600
+_BULK_AGE = 14 * DAY - 600
 _TOO_OLD, _ARCHIVED = 50034, 50083
 
 _Waiting = tuple[int, asyncio.Future[str]]

@@ -12,6 +12,7 @@ from dechaff.cogs.board import Board
 from dechaff.cogs.failures import RETRYING, failure
 from dechaff.cogs.outage import Outage
 from dechaff.cogs.places import CALL_FAILED, server_language
+from dechaff.core.settings import DAY
 from dechaff.service.servers import Servers
 from dechaff.store import cases, outcomes
 from dechaff.store.records import Penalty, Work
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 
 _MEMBERS_KEPT = 2000
 _FRESH_SECONDS = 30
-_LONGEST = 28 * 86_400 - 300  # what Discord allows, by a clock that may be behind ours
+_LONGEST = 28 * DAY - 300  # what Discord allows, by a clock that may be behind ours
 
 
 class Timeouts:

@@ -7,7 +7,7 @@ from dechaff.core.lesson import NORMAL
 from dechaff.core.marks import MASS_MENTIONS
 from dechaff.core.post import Standing
 from dechaff.core.reading import Reading
-from dechaff.core.settings import CategoryRule, Moderation
+from dechaff.core.settings import DAY, CategoryRule, Moderation
 from dechaff.core.verdict import Action, Signal, Thresholds, Verdict
 
 # Benefit of the doubt, as a share of the distance from flagging to deleting.
@@ -18,7 +18,6 @@ _LEEWAY = {
     Standing.MODERATOR: 0.25,
 }
 _NO_RULE = CategoryRule.model_construct()
-_DAY = 86_400
 _NAMES_A_SCAM = re.compile(r"\b(?:scam|phish|fake|hacked|malware|virus)|骗|盗号|钓鱼|假的|病毒")
 _URGES_CAUTION = re.compile(
     r"\b(?:careful|beware|watch out|heads up|psa|is (?:this|it) a|(?:it.?s|this is|that.?s) a scam"
@@ -28,12 +27,9 @@ _URGES_CAUTION = re.compile(
 
 
 def standing(account_age: float, member_for: float, settings: Moderation) -> Standing:
-    if (
-        account_age < settings.new_account_days * _DAY
-        or member_for < settings.new_member_days * _DAY
-    ):
+    if account_age < settings.new_account_days * DAY or member_for < settings.new_member_days * DAY:
         return Standing.STRANGER
-    return Standing.REGULAR if member_for >= settings.regular_days * _DAY else Standing.MEMBER
+    return Standing.REGULAR if member_for >= settings.regular_days * DAY else Standing.MEMBER
 
 
 def strongest_action(settings: Moderation, category: str) -> Action:

@@ -4,6 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+DAY = 86_400  # in seconds
+
 Level = Literal["relaxed", "balanced", "strict"]
 Snowflake = Annotated[int, Field(gt=0, lt=2**63)]
 Margin = Annotated[float, Field(allow_inf_nan=False)]

@@ -10,9 +10,10 @@ from discord.ext import commands
 from dechaff import cogs
 from dechaff.cogs.desk import Desk
 from dechaff.core.errors import DechaffError
+from dechaff.core.settings import DAY
 from dechaff.demo.screen import Screen, controls
 
-_YEAR = 365 * 86_400
+_YEAR = 365 * DAY
 _BETWEEN_POSTS = 10  # simulated seconds, so that nobody types at a flood's pace
 _PATIENCE_SECONDS = 120
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
+from dechaff.core.settings import DAY
 from dechaff.service.changes import Change
 from dechaff.service.strikes import ladder_minutes
 from dechaff.store import cases
 from dechaff.store.records import GONE, CaseFile, CaseMessage, Penalty, Status
-from dechaff.store.retention import DAY
 
 
 async def settle(change: Change, file: CaseFile) -> None:

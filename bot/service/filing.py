@@ -8,6 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from dechaff.core.lesson import text_key
 from dechaff.core.post import Post, Standing
 from dechaff.core.reading import read
+from dechaff.core.settings import DAY
 from dechaff.core.sketch import Sketch, sketch
 from dechaff.core.verdict import Action, Signal, Verdict
 from dechaff.service.screening import Finding
@@ -17,7 +18,6 @@ from dechaff.service.strikes import Offences, automatic_penalties
 from dechaff.service.tasks import Pace
 from dechaff.store import cases, guilds, tables
 from dechaff.store.records import Case, CaseMessage, Status, Work
-from dechaff.store.retention import DAY
 from dechaff.store.sql import slices
 
 _TIMEOUT_CHECKS = {"spread", "flood", "campaign", "trap"}

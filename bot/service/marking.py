@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dechaff.core import known
 from dechaff.core.lesson import NORMAL, text_key
 from dechaff.core.reading import read
+from dechaff.core.settings import DAY
 from dechaff.core.sketch import sketch
 from dechaff.service.server import Server
 from dechaff.store.marks import StoredMark
 from dechaff.store.records import CaseFile, CaseMessage, Status
-from dechaff.store.retention import DAY
 
 _TEXTS_PER_CASE = 50
 

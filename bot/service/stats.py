@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from dechaff.core.settings import DAY
 from dechaff.service import upkeep
 from dechaff.service.servers import Servers
 from dechaff.store import tallies
 from dechaff.store.records import Status
-from dechaff.store.retention import DAY
 
 
 @dataclass

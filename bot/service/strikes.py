@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from dechaff.core.settings import Moderation
+from dechaff.core.settings import DAY, Moderation
 from dechaff.service.server import Server
 from dechaff.store import cases, tables
 from dechaff.store.records import Case, CaseMessage, Penalty
-from dechaff.store.retention import DAY
 from dechaff.store.sql import slices
 
 _DELETIONS_FOR_TIMEOUT = 3  # of one member in one case, however different they are

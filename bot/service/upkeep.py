@@ -6,11 +6,11 @@ import math
 from collections.abc import Callable, Collection
 
 from dechaff.core.budget import FULL_SAMPLE, LEAST_SAMPLE
+from dechaff.core.settings import DAY
 from dechaff.service.server import Server
 from dechaff.service.servers import Servers
 from dechaff.service.tasks import Pace
 from dechaff.store import guilds, retention
-from dechaff.store.retention import DAY
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from sqlalchemy import delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from dechaff.core.settings import DAY
 from dechaff.store import guilds as guild_rows
 from dechaff.store.sql import ROWS_AT_ONCE, slices
 from dechaff.store.tables import activity, cases, changes, files, guilds, history, marks, messages
 
-DAY = 86_400
 UNDO_DAYS = 30  # how long a forgotten lesson's text is kept, so that forgetting can be undone
 RECORD_DAYS = 400  # for what holds no text: counts, the log of changes, bare cases
 

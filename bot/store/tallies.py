@@ -5,9 +5,9 @@ from typing import NamedTuple
 from sqlalchemy import case, func, literal_column, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from dechaff.core.settings import DAY
 from dechaff.store.cases import reviewable
 from dechaff.store.records import Status
-from dechaff.store.retention import DAY
 from dechaff.store.sql import stream
 from dechaff.store.tables import activity, cases
 

@@ -24,12 +24,12 @@ from sqlalchemy import insert
 
 from dechaff.core.lesson import Lesson
 from dechaff.core.post import Post
+from dechaff.core.settings import DAY
 from dechaff.core.verdict import Score
 from dechaff.lesson_files import write_lessons
 from dechaff.runner.collector import shorten_pauses
 from dechaff.service.filing import new_message
 from dechaff.store import cases, tables
-from dechaff.store.retention import DAY
 from tests.cogs.panels import permit
 from tests.cogs.scene import LEARNING, ODDITY, SCAM, Host, Scene, said
 from tests.cogs.teaching import SECRET, live, pick, run, suggested

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from dechaff.core.lesson import Lesson, text_key
+from dechaff.core.settings import DAY
 from dechaff.core.verdict import Action
 from dechaff.store import cases, catalogue, guilds, journal, lessons, marks, tallies, tuning
 from dechaff.store.catalogue import FINGERPRINT, Search
 from dechaff.store.records import Status
-from dechaff.store.retention import DAY
 from tests.store.samples import AUTHOR, BIG_ID, CHANNEL, GUILD, MESSAGE, a_mark, add_case, teach
 
 

@@ -1,7 +1,8 @@
 from dechaff.core.lesson import text_key
+from dechaff.core.settings import DAY
 from dechaff.store import cases, guilds, lessons, marks, retention, tables
 from dechaff.store.database import Database
-from dechaff.store.retention import DAY, RECORD_DAYS, UNDO_DAYS
+from dechaff.store.retention import RECORD_DAYS, UNDO_DAYS
 from tests.store.samples import GUILD, a_mark, add_case, contents, labels, teach
 
 
