@@ -6,7 +6,7 @@ word costs no more than a known one, and there is no vocabulary to keep.
 
 import math
 import re
-import struct
+from array import array
 from functools import lru_cache
 from hashlib import shake_128
 from zlib import crc32
@@ -16,12 +16,10 @@ import numpy as np
 from dechaff.core.characters import HAN
 from dechaff.core.links import Link
 from dechaff.core.reading import Reading, unfenced
-from dechaff.core.weights import Array
+from dechaff.core.weights import SIZE_BITS, Array
 
-_BITS = 20
-SIZE = 1 << _BITS
-_SHIFT = np.array(64 - _BITS, np.uint64)  # numpy would make a scalar into this at every use
-_U64 = np.dtype("<u8")
+_U64, _U32 = np.dtype("<u8"), np.dtype("<u4")
+_SHIFT = np.array(32 - SIZE_BITS, _U32)  # numpy would make a scalar into this at every use
 _END = bytes(8)
 
 # A named feature is hashed this many times, and so counts as that many runs of letters.
@@ -37,18 +35,20 @@ _APOSTROPHES_AND_TRAILING_BYTES = b"'" + bytes(range(0x80, 0xC0))
 
 
 @lru_cache(maxsize=2048)
-def _named(name: str, copies: int) -> Array:
-    return np.frombuffer(shake_128(name.encode()).digest(8 * copies), _U64)
+def _named(name: str, copies: int) -> bytes:
+    return shake_128(name.encode()).digest(8 * copies)
 
 
 def _multipliers(name: str, bits: int, lengths: tuple[int, ...]) -> Array:
     """Multiplying 64 bits by one of these hashes their first items, and shifts the rest out."""
     shifts = np.array([64 - bits * length for length in lengths], _U64)
-    return np.asarray((_named(name, len(lengths)) | 1) << shifts).reshape(-1, 1)
+    odd = np.frombuffer(_named(name, len(lengths)), _U64) | 1
+    return np.asarray(odd << shifts).reshape(-1, 1)
 
 
 _LETTERS = _multipliers("letters", 16, (1, 2, 3, 4))
-_HAN_LETTERS = np.concatenate([_LETTERS[:2], _multipliers("han", 16, (1, 2))])
+_SHORT_RUNS, _LONG_RUNS = _LETTERS[:2], _LETTERS[2:]
+_HAN_LETTERS = np.concatenate([_SHORT_RUNS, _multipliers("han", 16, (1, 2))])
 _WORDS = _multipliers("words", 32, (1, 1, 2, 2))
 _SHAPES = _multipliers("shapes", 8, (3, 5))
 
@@ -69,10 +69,10 @@ def _shape_of(byte: int) -> int:
 _SHAPE = bytes(map(_shape_of, range(256)))
 
 
-def _runs(items: bytes, width: int, multipliers: Array) -> Array:
-    """Hash the run that starts at each item: a row for each length of run."""
-    windows: Array = np.ndarray(len(items) // width, _U64, items + _END, 0, (width,))
-    hashes: Array = multipliers * windows
+def _runs(items: bytes, width: int, multipliers: Array) -> bytes:
+    """Hash the run that starts at each item, to 8 bytes: all runs of one length, then the next."""
+    windows: Array = np.ndarray((1, len(items) // width), _U64, items + _END, 0, (0, width))
+    hashes: bytes = multipliers.dot(windows).tobytes()
     return hashes
 
 
@@ -88,7 +88,7 @@ def typed(reading: Reading) -> str:
     return _NOT_TYPED.sub("", raw) if "<" in raw or "://" in raw else raw
 
 
-def _link_hashes(link: Link) -> list[Array]:
+def _link_hashes(link: Link) -> bytes:
     traits = {
         "link": True,
         "link:invite": link.invite,
@@ -97,24 +97,21 @@ def _link_hashes(link: Link) -> list[Array]:
         "link:imitation": link.imitates,
     }
     names = (f"host:{link.host}", f"domain:{link.domain}", f"suffix:{link.suffix}")
-    return [
-        *(_named(trait, _LINK_COPIES) for trait, holds in traits.items() if holds),
-        *(_named(name, _HOST_COPIES) for name in names),
-    ]
+    hashes = [_named(trait, _LINK_COPIES) for trait, holds in traits.items() if holds]
+    return b"".join(hashes + [_named(name, _HOST_COPIES) for name in names])
 
 
 @lru_cache
-def _length_hashes(step: int) -> Array:
-    return np.concatenate([_named(f"length:{step + near}", _LENGTH_COPIES) for near in (-1, 0, 1)])
+def _length_hashes(step: int) -> bytes:
+    return b"".join(_named(f"length:{step + near}", _LENGTH_COPIES) for near in (-1, 0, 1))
 
 
 def _fold(text: str) -> bytes:
     return text.replace("’", "").encode("utf-8", "replace").translate(_ONE_DIGIT, b"'")
 
 
-def _word_hashes(folded: bytes) -> Array:
-    words = folded.split()
-    return _runs(struct.pack(f"<4x{len(words)}I", *map(crc32, words)), 4, _WORDS)
+def _word_hashes(folded: bytes) -> bytes:
+    return _runs(array("I", [0, *map(crc32, folded.split())]).tobytes(), 4, _WORDS)
 
 
 def features(reading: Reading) -> Array:
@@ -130,40 +127,42 @@ def features(reading: Reading) -> Array:
         hashes.append(_runs(text.encode("utf-16")[2:], 2, _HAN_LETTERS))
         text = _HAN_RUN.sub(" ", text)
         folded = text.encode()
-        hashes.append(_runs(text.encode("utf-16")[2:], 2, _LETTERS[2:]))
+        hashes.append(_runs(text.encode("utf-16")[2:], 2, _LONG_RUNS))
     else:
         hashes.append(_runs(text.encode("utf-16")[2:], 2, _LETTERS))
     hashes.append(_word_hashes(folded))
-    for link in reading.links:
-        hashes += _link_hashes(link)
-    if reading.marks:
-        hashes += [_named(mark, _MARK_COPIES) for mark in reading.marks]
-    joined = b"".join(hashes)  # type: ignore[arg-type]  # twice as fast as np.concatenate
-    ids = _ids(np.frombuffer(joined, _U64))
+    if reading.links:
+        hashes += map(_link_hashes, reading.links)
+    for mark in reading.marks:
+        hashes.append(_named(mark, _MARK_COPIES))
+    ids = _ids(b"".join(hashes))
     ids.sort()
     later = ids[1:]  # the first is 0, which marks the start of the words
     distinct: Array = later[later != ids[:-1]]
     return distinct
 
 
-def _ids(hashes: Array) -> Array:
-    return (hashes >> _SHIFT).astype(np.uint32)
+def _ids(hashes: bytes) -> Array:
+    """Keep the top bits of each hash."""
+    return np.frombuffer(hashes, _U32)[1::2] >> _SHIFT
 
 
 def telling_runs(plain: str, han: bool) -> Array:
-    """Return two rows of features, with a column for each character: the runs that it starts."""
-    return _by_position(plain, _LETTERS[:2] if han else _LETTERS[2:])
+    """Return two features for each character, the runs that it starts: all firsts, then seconds."""
+    return _by_position(plain, _SHORT_RUNS if han else _LONG_RUNS)
 
 
 def han_runs(run: str) -> Array:
-    """Return a column for each character: itself and its pair with the next, and both again."""
+    """Return the characters' features, then those of their pairs, and both again."""
     return _by_position(run, _HAN_LETTERS)
 
 
 def _by_position(plain: str, multipliers: Array) -> Array:
     text = plain.encode("utf-8", "replace").translate(_ONE_DIGIT).decode().replace("\n", " ")
-    units = np.frombuffer(text.encode("utf-32"), np.uint32, offset=4).astype("<u2")
-    return _ids(_runs(units.tobytes(), 2, multipliers))
+    units = text.encode("utf-16")[2:]
+    if len(units) > 2 * len(text):  # an emoji takes two units, but has one position
+        units = np.frombuffer(text.encode("utf-32"), _U32, offset=4).astype("<u2").tobytes()
+    return _ids(_runs(units, 2, multipliers))
 
 
 @lru_cache(maxsize=2048)
@@ -173,4 +172,4 @@ def of_word(word: str) -> Array:
 
 
 def of_link(link: Link) -> Array:
-    return _ids(np.concatenate(_link_hashes(link)))
+    return _ids(_link_hashes(link))

@@ -6,14 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dechaff.core.categories import side_by_side
 from dechaff.core.counts import NO_COUNTS, ByLabel
-from dechaff.core.features import SIZE
 from dechaff.core.lesson import NORMAL
-from dechaff.core.reweighting import Example, bayes_share, correction, log_ratios, total, totals
-from dechaff.core.weights import Array, Sparse, Vocabulary, Weights
+from dechaff.core.reweighting import (
+    Example,
+    bayes_share,
+    correction,
+    log_ratios,
+    scale,
+    total,
+    totals,
+)
+from dechaff.core.weights import STEP, Array, Sparse, Table, Vocabulary, blank_table, column_sums
 
-ABUSE = "abuse"
+ABUSIVE = "abuse"
 Bags = Sequence[tuple[Array, str]]  # each message's features and label
+Scores = tuple[float, float, float]  # the starter's, the guarded and the lessons' own
 
 # The starter's share in a server's two scores.
 IN_GUARDED = 0.3
@@ -31,50 +40,44 @@ _VETO_LESSONS, _VETO_BALANCE = 20, 4  # unwanted lessons for a full veto, and no
 _PARDON_COST = 20.0
 PARDONED = -0.1  # where a normal lesson's starter score ends up
 
-_NO_WEIGHTS = Sparse(np.zeros(0, np.uint32), np.zeros(0, np.complex64))
+_NO_STARTER = blank_table()
+_NO_PARDONS = Sparse(np.zeros(0, np.uint32), np.zeros(0, np.float32))
 
 
 class Starter(NamedTuple):
-    """Scores spam of every kind (real) and abuse (imaginary) apart, as they share few signs."""
+    """Scores spam of every kind and abuse apart, as they share few signs."""
 
-    weights: Array
-    bias: Array
+    table: Array
+    biases: Array
     chat: Array  # the features of its normal messages, end to end
     chat_edges: Array
     chat_scores: Array
+    unwanted_ids: Array  # its counts by category, side by side
+    unwanted_counts: Array
 
-    def both(self, ids: Array) -> complex:
-        return total(self.weights, ids) + complex(self.bias.item())
-
-    def score(self, ids: Array) -> float:
-        both = self.both(ids)
-        return max(both.real, both.imag)
-
-    def evidence(self, message: Array, ids: Array) -> Array:
-        """Return the features' weights in whichever of the two scores the message higher."""
-        both, weights = self.both(message), self.weights.take(ids)
-        return weights.real if both.real >= both.imag else weights.imag
+    def both(self, ids: Array) -> tuple[float, float]:
+        spam, abuse, _, _ = column_sums(self.table, ids)
+        spam_bias, abuse_bias = self.biases.tolist()
+        size = STEP * scale(ids)
+        return spam * size + spam_bias, abuse * size + abuse_bias
 
 
 class Taught(NamedTuple):
-    """What lessons add: guarded by the starter's chat (real), and on their own (imaginary)."""
+    """The starter with what lessons add to it: guarded by its chat, and on their own."""
 
-    weights: Weights = _NO_WEIGHTS
-    bias: complex = -1.0
+    table: Table = _NO_STARTER
+    biases: tuple[float, ...] = (0.0, 0.0, -1.0, 0.0)  # one for each column
     abuse: float = 0.0  # its share of the unwanted lessons
     veto: float = 0.0  # how loudly their own score overrules the starter
-    pardons: Weights = _NO_WEIGHTS  # off the starter's score, where it suspects normal lessons
+    pardons: Sparse = _NO_PARDONS  # off the starter's score, where it suspects normal lessons
 
 
-def alone(both: complex) -> float:
-    """Return the starter's own verdict, wary since it has never seen this server's chat."""
-    return TRUST * max(both.real, both.imag) - _WARINESS
-
-
-def head_starts(both: complex, abuse: float) -> complex:
-    """Return what the starter adds to each score. To their own, only the kind that they teach."""
-    taught_kind = abuse * both.imag + (1 - abuse) * both.real
-    return complex(IN_GUARDED * max(both.real, both.imag), IN_OWN * taught_kind)
+def head_starts(spam: float, abuse: float, abuse_share: float) -> Scores:
+    """Return what the starter gives each score. Its own verdict is wary, since it has never seen
+    this server's chat. To the lessons' own it adds only the kind that they teach."""
+    worse = spam if spam > abuse else abuse
+    taught_kind = spam + abuse_share * (abuse - spam)
+    return TRUST * worse - _WARINESS, IN_GUARDED * worse, IN_OWN * taught_kind
 
 
 def sign(label: str) -> int:
@@ -82,12 +85,12 @@ def sign(label: str) -> int:
 
 
 def _vocabulary(counts: ByLabel) -> Vocabulary:
-    return Vocabulary((count.ids for count in counts.values()), SIZE)
+    return Vocabulary(count.ids for count in counts.values())
 
 
 def fit_starter(bags: Bags, counts: ByLabel) -> Starter:
     vocabulary, weights, biases = _vocabulary(counts), [], []
-    for kinds in (counts.keys() - {NORMAL, ABUSE}, {ABUSE}):
+    for kinds in (counts.keys() - {NORMAL, ABUSIVE}, {ABUSIVE}):
         ratios = log_ratios([counts[label] for label in kinds], counts[NORMAL], vocabulary)
         examples = [
             Example(vocabulary.places(ids), sign(label), _STARTER_COST)
@@ -99,39 +102,40 @@ def fit_starter(bags: Bags, counts: ByLabel) -> Starter:
         biases.append(bias)
     chat = [ids for ids, label in bags if label == NORMAL]
     starter = Starter(
-        vocabulary.dense(*weights),
-        np.array(complex(*biases)),
+        vocabulary.starter_table(*weights),
+        np.array(biases),
         np.concatenate(chat),
         np.cumsum([0, *map(len, chat)]),
-        chat_scores=np.zeros(0),
+        np.zeros(0),
+        *side_by_side(counts),
     )
-    return starter._replace(chat_scores=np.array([*map(starter.score, chat)]))
+    return starter._replace(chat_scores=np.array([max(starter.both(ids)) for ids in chat]))
 
 
 def fit_lessons(
     bags: Iterable[tuple[Array, str]], counts: ByLabel, starter: Starter | None
 ) -> Taught:
     if not counts:
-        return Taught()
+        return Taught(starter.table, (*starter.biases.tolist(), -1.0, 0.0)) if starter else Taught()
     vocabulary = _vocabulary(counts)
     unwanted = [count for label, count in counts.items() if label != NORMAL]
     ratios = log_ratios(unwanted, counts.get(NORMAL, NO_COUNTS), vocabulary)
     freedom = np.abs(ratios)
     unwanted_lessons = sum(each.messages for each in unwanted)
-    abuse = counts.get(ABUSE, NO_COUNTS).messages / max(1, unwanted_lessons)
+    abuse = counts.get(ABUSIVE, NO_COUNTS).messages / max(1, unwanted_lessons)
     for_guarded, for_own, suspected = [], [], []
     for ids, label in bags:
-        both = starter.both(ids) if starter else 0j
-        start = head_starts(both, abuse)
-        for_guarded.append(Example(vocabulary.places(ids), sign(label), _LESSON_COST, start.real))
-        for_own.append(for_guarded[-1]._replace(head_start=start.imag))
-        if label == NORMAL and alone(both) > PARDONED:
-            suspected.append(for_own[-1]._replace(head_start=alone(both)))
+        alone, in_guarded, in_own = head_starts(*starter.both(ids), abuse) if starter else (0, 0, 0)
+        lesson = vocabulary.places(ids), sign(label), _LESSON_COST
+        for_guarded.append(Example(*lesson, in_guarded))
+        for_own.append(Example(*lesson, in_own))
+        if label == NORMAL and alone > PARDONED:
+            suspected.append(Example(*lesson, alone))
     bayes = bayes_share(ratios, for_own, _LESSON_BAYES)
     own, own_bias = correction(freedom, for_own)
     own += bayes
     if starter is None:
-        return Taught(vocabulary.weights(own, own), complex(own_bias, own_bias))
+        return Taught(vocabulary.taught_table(_NO_STARTER, own, own), (0, 0, own_bias, own_bias))
     said = vocabulary.places(starter.chat)
     edges, starts = starter.chat_edges, IN_GUARDED * starter.chat_scores
     chat = [
@@ -143,13 +147,12 @@ def fit_lessons(
     highest = np.quantile(totals(guarded, said, edges) + starts, 0.99)
     bias = min(bias, _CHAT_CEILING - float(highest))
     veto = _veto(unwanted_lessons, counts.get(NORMAL, NO_COUNTS).messages)
-    pardons = _pardons(suspected, veto * own, said)
     return Taught(
-        vocabulary.weights(guarded, own),
-        complex(bias, own_bias),
+        vocabulary.taught_table(starter.table, guarded, own),
+        (*starter.biases.tolist(), bias, own_bias),
         abuse,
         veto,
-        vocabulary.weights(pardons, np.zeros_like(pardons)),
+        vocabulary.sparse(_pardons(suspected, veto * own, said)),
     )
 
 
@@ -163,7 +166,7 @@ def _pardons(suspected: Sequence[Example], vetoes: Array, chat: Array) -> Array:
     freedom = (4 / (4 + np.bincount(chat, minlength=len(vetoes)))).astype(np.float32)
     examples = [
         each._replace(
-            head_start=each.head_start + min(0, total(vetoes, each.places).real) - 1 - PARDONED,
+            head_start=each.head_start + min(0, total(vetoes, each.places)) - 1 - PARDONED,
             cost=_PARDON_COST,
         )
         for each in suspected

@@ -1,23 +1,22 @@
 """The default classifier: Bayes log-ratios, reweighted. docs/scoring.md tells how it adds up."""
 
 import math
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from dechaff.core import bayes, pieces, stretch
+from dechaff.core import bayes, categories, pieces, stretch
 from dechaff.core.counts import NO_COUNTS, ByLabel
-from dechaff.core.features import SIZE, features, is_disguised
+from dechaff.core.features import features, is_disguised
 from dechaff.core.fitting import (
-    ABUSE,
+    ABUSIVE,
     IN_GUARDED,
     PARDONED,
     TRUST,
     VETO,
+    Scores,
     Starter,
     Taught,
-    alone,
     fit_lessons,
     head_starts,
     sign,
@@ -27,15 +26,14 @@ from dechaff.core.reading import Reading
 from dechaff.core.reweighting import scale, total
 from dechaff.core.settings import Level
 from dechaff.core.verdict import Thresholds
-from dechaff.core.weights import Array
+from dechaff.core.weights import ABUSE, GUARDED, OWN, SIZE, SPAM, STEP, Array, Sparse, column_sums
 
 _MARGIN = 5.0  # for one unit of a fitted score
 _LOG_ODDS = 3.25  # likewise, for each of the two scores that make a percentage
 _CAUTION = 0.25  # the fitted score at the lowest threshold
 _LOWEST = 0.5  # that threshold, as a margin
 _DISGUISE = 0.35  # ordinary chat hardly ever wears one
-_LESSON_WORTH = 8  # starter messages, in naming the category
-_CATEGORY_ALPHA, _CATEGORY_SHARPNESS = 0.5, 2.0
+_FULL_TRUST = 15  # normal lessons
 
 _THRESHOLDS: dict[Level, Thresholds] = {
     "strict": Thresholds(_LOWEST, 2.0),
@@ -44,7 +42,8 @@ _THRESHOLDS: dict[Level, Thresholds] = {
 }
 _UNGUARDED = 2.0  # more, without the starter to tell what other chat looks like
 
-_Scores = tuple[float, float, float]  # the starter's, the guarded and the lessons' own
+# Each column's share in finding a stretch, without normal lessons and with them.
+_SUSPICION = np.array([(1, 0, 0.3, 1), (0.3, 0, 0.3, 1)], np.float32) * STEP
 
 
 class Reweighted:
@@ -52,15 +51,15 @@ class Reweighted:
 
     def __init__(self, shared: ByLabel, counts: ByLabel, starter: Starter | None) -> None:
         self._shared, self._counts, self._starter = shared, counts, starter
-        self.install(Taught())
+        self.install(self.fit((), {}))
 
     def fit(self, bags: Iterable[tuple[Array, str]], counts: ByLabel) -> Taught:
         return fit_lessons(bags, counts, self._starter)
 
     def install(self, taught: Taught) -> None:
-        self._taught = taught
+        self._table, self._biases, self._abuse_share, self._veto, self._pardons = taught
         self._nudges: dict[str, Array] = {}
-        self._nudged: Array | None = None  # their sum
+        self._nudged: Array | None = None  # their sum: a guarded and an own weight by feature
 
     def changed(self, key: str, ids: Array, label: str | None) -> None:
         """Stand in for the next refit: move the text's rare features until it scores as taught."""
@@ -70,19 +69,20 @@ class Reweighted:
                 self._nudged = None
             if label is None:
                 return
+        size = scale(ids)
         if label is None:
-            gap = -total(self._taught.weights, ids)
+            gaps = [-each * STEP * size for each in column_sums(self._table, ids)[GUARDED:]]
         else:
             way, (starter, guarded, own) = sign(label), self._scores(ids)
             if label == NORMAL:  # far enough to overrule the starter too
                 own = max(own, (starter - PARDONED) / VETO - 1)
-            gap = way * complex(max(0, 1 - way * guarded), max(0, 1 - way * own))
+            gaps = [way * max(0, 1 - way * score) for score in (guarded, own)]
         chat = sum(each.get(NORMAL, NO_COUNTS).at(ids) for each in (self._shared, self._counts))
         freedom = 16 / (4 + np.asarray(chat))
-        step = gap * scale(ids) / (freedom.sum() * scale(ids) ** 2 + 0.25)
+        step = size / STEP / (freedom.sum() * size**2 + 0.25)
         if self._nudged is None:
-            self._nudged = np.zeros(SIZE, np.complex64)
-        self._nudges[key] = (freedom * step).astype(np.complex64)
+            self._nudged = np.zeros((SIZE, 2), np.float32)
+        self._nudges[key] = np.outer(freedom * step, gaps).astype(np.float32)
         self._nudged[ids] += self._nudges[key]
 
     def thresholds(self, level: Level) -> Thresholds:
@@ -93,48 +93,58 @@ class Reweighted:
         margin, _, ids, scores = self._judge(reading)
         if margin <= 0:  # most chat, which need not pay for naming a category
             return NORMAL, margin
-        shares = self._categories(ids, scores)
-        return max(shares, key=shares.__getitem__, default=NORMAL), margin
+        names, odds = self._categories(ids, scores)
+        return names[odds.argmax()] if names else NORMAL, margin
 
     def explain(self, reading: Reading) -> tuple[dict[str, float], dict[str, float]]:
         _, part, ids, scores = self._judge(reading)
-        shares = self._categories(ids, scores)
         starter, guarded, own = scores
         if starter > guarded or NORMAL not in self._counts:
             guarded = own = max(starter, guarded)
-        unwanted = (1 + math.tanh(_LOG_ODDS * (guarded + own) / 2)) / 2 if shares else 0.0
-        shares = {NORMAL: 1 - unwanted} | {name: unwanted * each for name, each in shares.items()}
-        return shares, pieces.weigh(part, partial(self._evidence, ids, scores))
+        names, odds = self._categories(ids, scores)
+        unwanted = (1 + math.tanh(_LOG_ODDS * (guarded + own) / 2)) / 2 if names else 0.0
+        shares = (unwanted * bayes.shares(odds)).tolist() if names else []
+        by_name = {NORMAL: 1 - unwanted} | dict(sorted(zip(names, shares, strict=True)))
+        return by_name, pieces.weigh(part, self._evidence(ids, scores))
 
-    def _judge(self, reading: Reading) -> tuple[float, Reading, Array, _Scores]:
+    def _judge(self, reading: Reading) -> tuple[float, Reading, Array, Scores]:
         """Return the margin of the message or of its worst stretch, and what it came from."""
         ids = features(reading)
         extra = _DISGUISE if reading.marks and is_disguised(reading) else 0.0
         whole = self._scores(ids, extra)
-        worst = self._margin(*whole), reading, ids, whole
+        worst = self._margin(whole), reading, ids, whole
         if stretch.is_long(reading):
             for part in stretch.suspects(reading, self._suspicion):
                 ids = features(part)
                 scores = self._discounted(self._scores(ids, extra), whole, len(reading.plain))
-                if (margin := self._margin(*scores)) > worst[0]:
+                if (margin := self._margin(scores)) > worst[0]:
                     worst = margin, part, ids, scores
         return worst
 
-    def _scores(self, ids: Array, extra: float = 0.0) -> _Scores:
-        said = total(self._taught.weights, ids) if self._counts else 0j
-        nudged = 0j if self._nudged is None else total(self._nudged, ids)
-        taught = said + nudged + self._taught.bias + complex(extra, extra)
+    def _scores(self, ids: Array, extra: float = 0.0) -> Scores:
+        spam, abuse, guarded, own = column_sums(self._table, ids)
+        if not self._counts:  # the last lesson is forgotten, and its refit still to come
+            guarded = own = 0.0
+        vetoed = self._veto * own
+        if self._nudged is not None:
+            more_guarded, more_own = column_sums(self._nudged, ids)
+            guarded, own, vetoed = guarded + more_guarded, own + more_own, vetoed + VETO * more_own
+        size = STEP * scale(ids)
+        spam_bias, abuse_bias, guarded_bias, own_bias = self._biases
+        own = own * size + own_bias + extra
         if self._starter is None:
-            return -math.inf, taught.imag, taught.imag
-        both = self._starter.both(ids)
-        taught += head_starts(both, self._taught.abuse)
-        start = alone(both) + extra
+            return -math.inf, own, own
+        start, in_guarded, in_own = head_starts(
+            spam * size + spam_bias, abuse * size + abuse_bias, self._abuse_share
+        )
+        start += extra
         if start > PARDONED:  # seldom, so most chat does not pay for the look-up
-            start = max(PARDONED, start + total(self._taught.pardons, ids).real)
-        vetoed = self._taught.veto * said.imag + VETO * nudged.imag
-        return start + min(0.0, vetoed), taught.real, taught.imag
+            start = max(PARDONED, start + total(self._pardons, ids))
+        if vetoed < 0:
+            start += vetoed * size
+        return start, guarded * size + guarded_bias + extra + in_guarded, own + in_own
 
-    def _discounted(self, part: _Scores, whole: _Scores, length: int) -> _Scores:
+    def _discounted(self, part: Scores, whole: Scores, length: int) -> Scores:
         """Any long text has a worst stretch. It counts as far as it stands out from the rest,
         and for less when little normal talk is known, or there are many to choose from."""
         normal = self._counts.get(NORMAL, NO_COUNTS).messages
@@ -144,60 +154,54 @@ class Reweighted:
         doubt += 0.12 * max(0.0, math.log2(length / 800))
         return part[0] - doubt, part[1] - doubt, part[2] - doubt
 
-    def _margin(self, starter: float, guarded: float, own: float) -> float:
+    def _margin(self, scores: Scores) -> float:
+        starter, guarded, own = scores
         if self._starter is None:
             return _MARGIN * own if self._counts else 0.0
-        beyond = _MARGIN * (max(starter, guarded) - _CAUTION)
-        if beyond < 0 and NORMAL in self._counts:
+        beyond = _MARGIN * ((starter if starter > guarded else guarded) - _CAUTION)
+        if beyond < 0 and (normal := self._counts.get(NORMAL)):
             # Lessons alone rank a server's messages best, but know too little other chat to act
             # on. So they move a margin towards the lowest threshold or away, never over it.
-            trust = min(self._counts[NORMAL].messages, 15)
-            beyond *= 2 / (1 + math.exp(min(own * trust, 30)))
+            trust = normal.messages if normal.messages < _FULL_TRUST else _FULL_TRUST
+            beyond *= 1 - math.tanh(own * trust / 2)
         return _LOWEST + beyond
 
-    def _lesson_weights(self, ids: Array) -> Array:
-        weights = self._taught.weights.take(ids)
-        return weights if self._nudged is None else weights + self._nudged.take(ids)
+    def _rows(self, ids: Array) -> Array:
+        rows = self._table.take(ids, 0).astype(np.float32)
+        if self._nudged is not None:
+            rows[:, GUARDED:] += self._nudged.take(ids, 0)
+        return rows
 
     def _suspicion(self, ids: Array) -> Array:
-        weights = self._lesson_weights(ids)
-        suspicion: Array = weights.imag + 0.3 * weights.real
-        if self._starter:
-            share = 0.3 if NORMAL in self._counts else 1.0
-            suspicion += share * self._starter.weights.take(ids).real
+        suspicion: Array = self._rows(ids).dot(_SUSPICION[int(NORMAL in self._counts)])
         return suspicion
 
-    def _evidence(self, message: Array, scores: _Scores, ids: Array) -> Array:
-        """Return the features' weights in whichever score gave the margin."""
-        lessons = self._lesson_weights(ids)
+    def _evidence(self, message: Array, scores: Scores) -> pieces.Weigh:
+        """Weigh features as they count in whichever score gave the message its margin."""
+        shares, pardoned = np.zeros(4), False
         if self._starter is None:
-            weights = lessons.imag
-        elif scores[1] >= scores[0]:
-            weights = lessons.real + IN_GUARDED * self._starter.evidence(message, ids)
+            shares[OWN] = 1
         else:
-            opposed = self._lesson_weights(message).imag.sum() < 0
-            weights = TRUST * self._starter.evidence(message, ids)
-            weights += (
-                self._taught.pardons.take(ids).real + self._taught.veto * opposed * lessons.imag
-            )
-        return np.asarray(weights * (_MARGIN * scale(message)))
+            spam, abuse = self._starter.both(message)
+            kind = SPAM if spam >= abuse else ABUSE
+            if pardoned := scores[0] > scores[1]:
+                shares[kind] = TRUST
+                shares[OWN] = self._veto * (self._rows(message)[:, OWN].sum() < 0)
+            else:
+                shares[kind], shares[GUARDED] = IN_GUARDED, 1
+        size = _MARGIN * scale(message)
 
-    def _categories(self, ids: Array, scores: _Scores) -> dict[str, float]:
-        """Share a message among the unwanted categories, by multinomial Bayes."""
-        names = sorted({*self._shared, *self._counts} - {NORMAL})
-        if not names:
-            return {}
-        both = [(self._shared.get(x, NO_COUNTS), self._counts.get(x, NO_COUNTS)) for x in names]
-        counts = np.array([shared.at(ids) + _LESSON_WORTH * own.at(ids) for shared, own in both])
-        totals = np.array([shared.total + _LESSON_WORTH * own.total for shared, own in both])
-        seen = counts[:, counts.any(axis=0)]
-        # Smoothed in proportion, or small categories win on what nobody has seen much of.
-        likelihoods = np.log(seen / totals[:, None] + _CATEGORY_ALPHA / totals.sum())
-        # Common features tell the language and the style, not the subject.
-        messages = sum(shared.messages + _LESSON_WORTH * own.messages for shared, own in both)
-        rarity = np.log1p(messages / seen.sum(axis=0)) / math.log1p(messages)
-        odds = likelihoods @ rarity * scale(ids) * _CATEGORY_SHARPNESS
-        if self._starter and scores[0] > scores[1]:  # it knows which of its two scores spoke
-            start = self._starter.both(ids)
-            odds[names.index(ABUSE)] += _MARGIN * (start.imag - start.real)
-        return dict(zip(names, bayes.shares(odds).tolist(), strict=True))
+        def weigh(ids: Array) -> Array:
+            weights: Array = self._rows(ids).dot(shares * STEP)
+            return size * (weights + self._pardons.take(ids) if pardoned else weights)
+
+        return weigh
+
+    def _categories(self, ids: Array, scores: Scores) -> tuple[Sequence[str], Array]:
+        starter = self._starter
+        rows = Sparse(starter.unwanted_ids, starter.unwanted_counts) if starter else None
+        names, odds = categories.log_odds(ids, self._shared, rows, self._counts)
+        if starter and scores[0] > scores[1]:  # it knows which of its two scores spoke
+            spam, abuse = starter.both(ids)
+            odds[names.index(ABUSIVE)] += _MARGIN * (abuse - spam)
+        return names, odds

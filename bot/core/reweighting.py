@@ -9,7 +9,7 @@ import numpy as np
 
 from dechaff.core.bayes import log_likelihoods
 from dechaff.core.counts import Counts
-from dechaff.core.weights import Array, Vocabulary, Weights
+from dechaff.core.weights import Array, Sparse, Vocabulary
 
 _ALPHA = 0.15
 _BIAS = 0.3  # the worth of a feature that every message has
@@ -31,8 +31,8 @@ def scale(ids: Array) -> float:
     return _USUAL * math.pow(len(ids) or 1, -_POWER)
 
 
-def total(weights: Weights, ids: Array) -> complex:
-    return complex(np.add.reduce(weights.take(ids))) * scale(ids)
+def total(weights: Array | Sparse, ids: Array) -> float:
+    return float(np.add.reduce(weights.take(ids))) * scale(ids)
 
 
 def totals(weights: Array, places: Array, edges: Array) -> Array:
@@ -60,7 +60,7 @@ def log_ratios(unwanted: Sequence[Counts], normal: Counts, vocabulary: Vocabular
 
 def bayes_share(ratios: Array, examples: Sequence[Example], share: float) -> Array:
     """Scale the ratios so that the two sides' mean scores stand `2 * share` apart."""
-    sides = [[total(ratios, e.places).real for e in examples if e.sign == sign] for sign in (1, -1)]
+    sides = [[total(ratios, e.places) for e in examples if e.sign == sign] for sign in (1, -1)]
     if not all(sides):
         return np.zeros_like(ratios)
     gap = math.fsum(sides[0]) / len(sides[0]) - math.fsum(sides[1]) / len(sides[1])

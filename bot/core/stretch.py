@@ -1,6 +1,5 @@
 """Find the worst stretches of a long message, so that ordinary talk cannot hide an advert."""
 
-import math
 import re
 from collections.abc import Callable, Iterator
 
@@ -11,6 +10,7 @@ from dechaff.core.reading import Reading
 from dechaff.core.weights import Array
 
 # Lengths are in letters. A Han character is worth three.
+_WORTH = {"en": 1, "zh": 3, "other": 1}
 _LONG = 110
 _WIDTHS = ((32, 48, 64, 90), (128, 180, 256, 360))  # for the worst short and long stretch
 _SHORTEST_LINE = 24
@@ -22,36 +22,38 @@ _LINE = re.compile("[^\n]+")
 _BREAKS = (re.compile("\n"), re.compile(r"[.!?。](?= |[^ -~])"), re.compile("[ ,]"))
 
 
-def _worth(reading: Reading) -> int:
-    return 3 if reading.language == "zh" else 1
-
-
 def is_long(reading: Reading) -> bool:
-    return len(reading.plain) * _worth(reading) >= _LONG
+    return len(reading.plain) * _WORTH[reading.language] >= _LONG
 
 
 def suspects(reading: Reading, weigh: Callable[[Array], Array]) -> Iterator[Reading]:
     """Yield up to three stretches, each as a message that keeps all the links and marks."""
-    plain, worth = reading.plain, _worth(reading)
-    running = np.zeros(len(plain) + 1)
-    np.add(*weigh(telling_runs(plain, han=worth > 1))).cumsum(out=running[1:])
-
-    def heat(span: tuple[int, int]) -> float:
-        start, end = span
-        return float(running[end] - running[start]) / math.pow((end - start) * worth, 0.4)
-
-    def hottest(width: int) -> tuple[int, int]:
-        start = int((running[width:] - running[:-width]).argmax())
-        return start, start + width
-
-    most = len(plain) * worth * _MOST
-    kinds = [[hottest(each // worth) for each in widths if each <= most] for widths in _WIDTHS]
+    plain, worth = reading.plain, _WORTH[reading.language]
+    length = len(plain)
+    weights = weigh(telling_runs(plain, han=worth > 1))
+    running = np.zeros(length + 1)
+    np.add.accumulate(weights[:length] + weights[length:], out=running[1:])
+    kinds = []
+    for widths in _WIDTHS:
+        spans = []
+        for letters in widths:
+            if letters <= length * worth * _MOST:
+                width = letters // worth
+                start = int((running[width:] - running[:-width]).argmax())
+                spans.append((start, start + width))
+        kinds.append(spans)
     if "\n" in plain:
         lines = _LINE.finditer(plain)
         kinds.append([line.span() for line in lines if len(line[0]) * worth >= _SHORTEST_LINE])
-    for spans in filter(None, kinds):
-        if heat(span := max(spans, key=heat)) >= _WORTH_A_LOOK:
-            yield _part(reading, *(_snap(plain, edge, _REACH[worth]) for edge in span))
+    for spans in kinds:
+        most, hottest = _WORTH_A_LOOK, None
+        for start, end in spans:
+            heat = (running.item(end) - running.item(start)) / ((end - start) * worth) ** 0.4
+            if heat > most:
+                most, hottest = heat, (start, end)
+        if hottest:
+            reach = _REACH[worth]
+            yield _part(reading, _snap(plain, hottest[0], reach), _snap(plain, hottest[1], reach))
 
 
 def _snap(text: str, place: int, reach: int) -> int:
@@ -59,8 +61,15 @@ def _snap(text: str, place: int, reach: int) -> int:
     if not reach / 2 <= place <= len(text) - reach / 2:
         return 0 if place < reach else len(text)
     for pattern in _BREAKS:
-        if ends := [x.end() for x in pattern.finditer(text, max(0, place - reach), place + reach)]:
-            return min(ends, key=lambda end: abs(end - place))
+        nearest = None
+        for found in pattern.finditer(text, place - reach, place + reach):
+            end = found.end()
+            if nearest is None or end - place < place - nearest:
+                nearest = end
+            if end >= place:
+                break
+        if nearest is not None:
+            return nearest
     return place
 
 
@@ -68,4 +77,4 @@ def _part(reading: Reading, start: int, end: int) -> Reading:
     written, plain = typed(reading), reading.plain[start:end]
     ratio = len(written) / len(reading.plain)  # near 1, so this is about the same place
     raw = written[round(start * ratio) : round(end * ratio)].strip()
-    return reading._replace(raw=raw, plain=plain, words=plain.split())
+    return Reading(raw, plain, plain.split(), reading.links, reading.marks, reading.language)

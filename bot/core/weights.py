@@ -1,14 +1,26 @@
-"""Weights by feature. Each is complex and holds two scores' weights, so one sum gives both."""
+"""Weights by feature, laid out so that one look-up and one sum give all of a message's scores."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-_DENSE_FROM = 50_000  # features, or some 500 lessons; below it 8 MB is too much for one server
+SIZE_BITS = 20
+SIZE = 1 << SIZE_BITS  # features are numbers below this
+
+# A row holds the starter's two weights for a feature, and then the lessons' two.
+SPAM, ABUSE, GUARDED, OWN = range(4)
+STEP = 1 / 1024  # weights are whole numbers of this, so that a row takes 8 bytes
+
+# A whole table is the quickest to read, but takes 8 MB. So the first few models get one, and
+# those with the features of some 500 lessons.
+_WHOLE_TABLES, _WHOLE_FROM = 4, 50_000
+_whole: WeakValueDictionary[int, Array] = WeakValueDictionary()
 
 
 class Sparse(NamedTuple):
@@ -16,15 +28,48 @@ class Sparse(NamedTuple):
     values: Array
 
     def take(self, ids: Array) -> Array:
-        """Return the value at each id, or 0, as a dense array's `take` does."""
+        """Return the value at each id, or 0. Values that are rows come back as columns."""
         if not len(self.ids):
             return np.zeros(ids.shape, self.values.dtype)
         places = self.ids.searchsorted(ids)
         found: Array = self.ids.take(places, mode="clip") == ids
-        return self.values.take(places, mode="clip") * found
+        return self.values.take(places, 0, mode="clip").T * found
 
 
-Weights = Array | Sparse
+class Overlay(NamedTuple):
+    """The starter's table, read as if the lessons' weights were written into it."""
+
+    starter: Array
+    pairs: Sparse  # each value is the second half of a row
+
+    def take(self, ids: Array, axis: int) -> Array:
+        rows = self.starter.take(ids, axis)
+        rows.view(np.int32)[:, 1] = self.pairs.take(ids)
+        return rows
+
+
+Table = Array | Overlay
+
+
+def blank_table() -> Array:
+    return np.zeros((SIZE, 4), np.int16)
+
+
+def column_sums(table: Table, ids: Array) -> list[float]:
+    """Add up the features' rows, in steps. A product does it in half the time of `sum`."""
+    count = len(ids)
+    sums: list[float] = _ones(count.bit_length())[:count].dot(table.take(ids, 0)).tolist()
+    return sums
+
+
+@cache
+def _ones(bits: int) -> Array:
+    return np.ones(1 << bits, np.float32)
+
+
+def _in_steps(*columns: Array) -> Array:
+    steps = np.rint(np.stack(columns, axis=1)[1:] / STEP)
+    return np.asarray(steps.clip(-32767, 32767), np.int16)
 
 
 class Vocabulary:
@@ -33,12 +78,12 @@ class Vocabulary:
     A fit works on these places, since arrays as small as its lessons stay in the CPU's cache.
     """
 
-    def __init__(self, seen: Iterable[Array], size: int) -> None:
-        is_seen = np.zeros(size, bool)
+    def __init__(self, seen: Iterable[Array]) -> None:
+        is_seen = np.zeros(SIZE, bool)
         for ids in seen:
             is_seen[ids] = True
-        self._ids = np.flatnonzero(is_seen)
-        self._places = np.zeros(size, np.int32)
+        self._ids = np.flatnonzero(is_seen).astype(np.uint32)
+        self._places = np.zeros(SIZE, np.int32)
         self._places[self._ids] = np.arange(1, len(self))
 
     def __len__(self) -> int:
@@ -47,16 +92,20 @@ class Vocabulary:
     def places(self, ids: Array) -> Array:
         return self._places.take(ids)
 
-    def dense(self, real: Array, imaginary: Array) -> Array:
-        """Pair two scores' weights by place, and return them by feature."""
-        both = np.zeros(len(self._places), np.complex64)
-        both.real[self._ids], both.imag[self._ids] = real[1:], imaginary[1:]
-        return both
+    def sparse(self, weights: Array) -> Sparse:
+        kept = np.flatnonzero(weights[1:])
+        return Sparse(self._ids[kept], weights[1:][kept])
 
-    def weights(self, real: Array, imaginary: Array) -> Weights:
-        """Like `dense`, but sparse where that saves much."""
-        both = (real + 1j * imaginary).astype(np.complex64)[1:]
-        kept = np.flatnonzero(both)
-        if len(kept) >= _DENSE_FROM:
-            return self.dense(real, imaginary)
-        return Sparse(self._ids[kept].astype(np.uint32), both[kept])
+    def starter_table(self, spam: Array, abuse: Array) -> Array:
+        table = blank_table()
+        table[self._ids, :GUARDED] = _in_steps(spam, abuse)
+        return table
+
+    def taught_table(self, starter: Array, guarded: Array, own: Array) -> Table:
+        pairs = _in_steps(guarded, own).view(np.int32).ravel()
+        if len(_whole) >= _WHOLE_TABLES and len(self) < _WHOLE_FROM:
+            return Overlay(starter, Sparse(self._ids, pairs))
+        table = starter.copy()
+        table.view(np.int32)[self._ids, 1] = pairs
+        _whole[id(table)] = table
+        return table

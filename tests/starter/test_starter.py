@@ -67,7 +67,7 @@ def test_it_works_where_nothing_can_be_written(small, tmp_path, monkeypatch):
 def test_another_process_builds_the_same_model(small):
     script = (
         "from dechaff.core.model import Base; from dechaff.starter.examples import examples;"
-        "import zlib; print(zlib.crc32(Base().started(examples()[::20]).starter.weights))"
+        "import zlib; print(zlib.crc32(Base().started(examples()[::20]).starter.table))"
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
-    assert int(printed.stdout) == zlib.crc32(small.starter.weights)
+    assert int(printed.stdout) == zlib.crc32(small.starter.table)
