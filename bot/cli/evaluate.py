@@ -86,7 +86,7 @@ def evaluate(
     given = [lesson for path in files for lesson in read_lessons(*read_file(path), label)]
     lessons = distinct(given)
     splits = _splits(lessons, method, folds, repeats, test_size, random.Random(seed))
-    rules = Rules.of(resolve(loaded, 0, [], {}).settings)
+    rules = Rules(resolve(loaded, 0, [], {}).settings)
     setup = Setup(
         method=method.value,
         rounds=len(splits),

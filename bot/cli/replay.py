@@ -80,7 +80,7 @@ class Replay:
 
     def _resolve(self, channel_id: int) -> Rules:
         resolved = resolve(self._config, self._guild_id, [channel_id], self._overrides)
-        return Rules.of(resolved.settings)
+        return Rules(resolved.settings)
 
     def _id(self, name: str | None) -> int:
         """A real ID stays itself, so that a channel's own settings apply."""

@@ -1,13 +1,14 @@
 """Composes the checks. The bot, the command line and the benchmarks all call this."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
+from functools import lru_cache, partial
+from typing import Self
 
 from dechaff.core import policy
 from dechaff.core.budget import Budget
 from dechaff.core.bursts import Bursts
 from dechaff.core.entropy import repetition
-from dechaff.core.known import PICTURE, Known
+from dechaff.core.known import PICTURE, Known, Match
 from dechaff.core.lesson import NORMAL, Lesson
 from dechaff.core.link_check import link_signal
 from dechaff.core.links import LinkRules
@@ -21,15 +22,13 @@ from dechaff.core.verdict import Action, Burst, Explanation, Score, Signal, Thre
 _NEARLY_THE_SAME = 0.9
 
 
-class Rules(NamedTuple):
+class Rules:
     """One channel's settings, made ready for use."""
 
-    settings: Moderation
-    links: LinkRules
-
-    @classmethod
-    def of(cls, settings: Moderation) -> Self:
-        return cls(settings, LinkRules.of(settings))
+    def __init__(self, settings: Moderation) -> None:
+        self.settings = settings
+        self.links = LinkRules.of(settings)
+        self.thresholds = lru_cache(maxsize=64)(partial(policy.thresholds, settings))
 
 
 class Detector:
@@ -61,10 +60,11 @@ class Detector:
     def explain(self, text: str, rules: Rules) -> Explanation:
         return self.model.explain(read(text, rules.links))
 
-    def thresholds(self, settings: Moderation, category: str, author: Standing) -> Thresholds:
-        level = self.model.thresholds(settings.level)
-        rise = self.budget.rise(settings.level, category, level) if self.budget.floors else 0.0
-        return policy.thresholds(level, rise, settings, category, author)
+    def thresholds(self, rules: Rules, category: str, author: Standing) -> Thresholds:
+        level = rules.settings.level
+        usual = self.model.thresholds(level)
+        rise = self.budget.rise(level, category, usual) if self.budget.floors else 0.0
+        return rules.thresholds(usual, rise, category, author)
 
     def judge(self, post: Post, rules: Rules, *, live: bool = False) -> Verdict:
         """Judge a post's text. Only a `live` one, newly posted, counts towards bursts."""
@@ -106,15 +106,16 @@ class Detector:
     ) -> Verdict:
         settings = rules.settings
         category, margin = score.category, score.margin
-        limits = self.thresholds(settings, category, post.standing)
+        limits = self.thresholds(rules, category, post.standing)
         signals: list[Signal] = []
-        if score.actionable and margin >= limits.flag:
+        if margin >= limits.flag and score.actionable:
             most = policy.most_for_wording(settings, category, reading.plain)
             if action := policy.by_margin(margin, limits, most):
                 signals.append(Signal("classifier", action, margin))
-        if outline and (copy := self._copy_signal(outline, score, limits, settings)):
-            signals.append(copy[0])
-            category = copy[1]
+        match = self.known.copy_of(outline) if outline else None
+        if match and (signal := _copy_signal(match, score, limits, settings)):
+            signals.append(signal)
+            category = match.label
         if reading.links and (signal := link_signal(reading, rules.links)):
             signals.append(signal)
         if settings.repetition and (signal := repetition(reading, settings)):
@@ -130,24 +131,6 @@ class Detector:
         action = policy.decide(signals, settings, category, reading)
         return Verdict(action, category, margin, reading.language, limits, tuple(signals))
 
-    def _copy_signal(
-        self, outline: Sketch, score: Score, limits: Thresholds, settings: Moderation
-    ) -> tuple[Signal, str] | None:
-        match = self.known.copy_of(outline)
-        if match is None or (match.kind == "lesson" and not score.actionable):
-            return None
-        sure = (
-            match.kind != "lesson"
-            or match.similarity >= _NEARLY_THE_SAME
-            or score.margin >= limits.flag
-        )
-        action = min(
-            Action.DELETE if sure else Action.FLAG, policy.strongest_action(settings, match.label)
-        )
-        return (
-            (Signal("copy", action, match.similarity, match.key), match.label) if action else None
-        )
-
     def _with_burst(self, post: Post, verdict: Verdict, burst: Burst) -> Verdict:
         if burst.signal.action == Action.DELETE and self.known.approves(post.text):
             burst = burst._replace(signal=burst.signal._replace(action=Action.FLAG))
@@ -157,3 +140,19 @@ class Detector:
             signals=(*verdict.signals, burst.signal),
             burst=burst,
         )
+
+
+def _copy_signal(
+    match: Match, score: Score, limits: Thresholds, settings: Moderation
+) -> Signal | None:
+    if match.kind == "lesson" and not score.actionable:
+        return None
+    sure = (
+        match.kind != "lesson"
+        or match.similarity >= _NEARLY_THE_SAME
+        or score.margin >= limits.flag
+    )
+    action = min(
+        Action.DELETE if sure else Action.FLAG, policy.strongest_action(settings, match.label)
+    )
+    return Signal("copy", action, match.similarity, match.key) if action else None

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dechaff.core.sketch import DISTINCTIVE_WORDS, Sketch
 
 _MOSTLY = 0.55  # of words and of phrases; one word in five changed leaves about 0.7
+_MANY_WORDS = 10
 
 
 class Probe:
     """A message, ready to be compared with many others."""
 
     def __init__(self, message: Sketch) -> None:
-        self._media = message.media
         self._links = {*message.links}
         self._detail = message.detail
         self._words = {*self._detail.words}
@@ -41,29 +41,6 @@ class Probe:
         # The less the original says, the more of it an innocent message can hold by chance.
         return held if held >= _MOSTLY + (0 if same_link else 1.4 / theirs.size) else 0.0
 
-    def varies(self, other: Sketch) -> bool:
-        """Say whether the two could be one message with variations, whichever came first."""
-        mine, theirs = self._detail, other.detail
-        same_link = not self._links.isdisjoint(other.links)
-        if mine.warns != theirs.warns or bool(self._links) != bool(other.links):
-            return False
-        if (self._media or other.media) and not same_link:
-            return False
-        words = len(self._words.intersection(theirs.words))
-        most = max(mine.word_count, theirs.word_count)
-        if min(mine.size, theirs.size) < DISTINCTIVE_WORDS:
-            if same_link:
-                return words >= 2 or max(mine.size, theirs.size) < DISTINCTIVE_WORDS
-            return words >= max(2, most - 1)
-        phrases = len(self._phrases.intersection(theirs.phrases))
-        held = (
-            words / min(mine.word_count, theirs.word_count)
-            + phrases / min(len(mine.phrases), len(theirs.phrases))
-        ) / 2
-        if same_link or words >= (20 if mine.unspaced else 10):
-            return held >= _MOSTLY - 0.2
-        return held >= _MOSTLY and words >= most / 3
-
     def _repeats_link(self, original: Sketch) -> bool:
         """A link with hardly a word is copied only by that link with the same words."""
         theirs = original.detail
@@ -72,6 +49,29 @@ class Probe:
         if len(self._words.symmetric_difference(theirs.words)) <= 2:
             return True
         return len(theirs.phrases) >= 3 and _share(self._phrases, theirs.phrases) >= 0.75
+
+
+def are_variations(one: Sketch, other: Sketch) -> bool:
+    """Say whether two live messages could be one with variations, whichever came first."""
+    if bool(one.links) != bool(other.links):
+        return False
+    same_link = bool(one.links) and not {*one.links}.isdisjoint(other.links)
+    words = len({*one.words}.intersection(other.words))
+    fewest, most = sorted((len(one.words), len(other.words)))
+    if not same_link and (one.media or other.media or words < min(most / 3, _MANY_WORDS)):
+        return False
+    mine, theirs = one.detail, other.detail
+    if mine.warns != theirs.warns:
+        return False
+    if min(mine.size, theirs.size) < DISTINCTIVE_WORDS:
+        if same_link:
+            return words >= 2 or max(mine.size, theirs.size) < DISTINCTIVE_WORDS
+        return words >= max(2, most - 1)
+    phrases = len({*mine.phrases}.intersection(theirs.phrases))
+    held = (words / fewest + phrases / min(len(mine.phrases), len(theirs.phrases))) / 2
+    if same_link or words >= _MANY_WORDS * (2 if mine.unspaced else 1):
+        return held >= _MOSTLY - 0.2
+    return held >= _MOSTLY and words >= most / 3
 
 
 def _share(held: set[int], wanted: Sequence[int]) -> float:

@@ -10,6 +10,8 @@ _DISCORD_MARKUP = re.compile(
 _HANDLE = re.compile(r"@(?<![\w.]@)(?!everyone|here)\w{2,}")
 _EMAIL = re.compile(r"@(?<=\w@)[a-z\d-]{1,63}\.[a-z]{2}")
 _DIGIT = re.compile("[0-9]")
+_NOT_DIGITS = bytes(range(256)).translate(None, b"0123456789")
+_PHONE_DIGITS = range(10, 14)
 _SIGN_BEFORE_AMOUNT = re.compile(
     r"[$£€¥₽₹] ?(?:\d\d|\d[.,]\d|\d ?[km]\b)|[£€¥₽₹] ?\d"
 )  # $1 is code
@@ -45,8 +47,8 @@ def take_mentions(text: str, marks: list[str]) -> str:
 def add_marks(plain: str, language: str, marks: list[str]) -> None:
     if "@" in plain:
         _mark_handles(plain, marks)
-    if _DIGIT.search(plain):
-        _mark_numbers(plain, marks)
+    if digits := len(plain.encode(errors="replace").translate(None, _NOT_DIGITS)):
+        _mark_numbers(plain, digits, marks)
     if language == "zh":
         for name, pattern in _CONTACTS.items():
             if pattern.search(plain):
@@ -64,12 +66,12 @@ def _mark_handles(plain: str, marks: list[str]) -> None:
         marks.append("contact:email")
 
 
-def _mark_numbers(plain: str, marks: list[str]) -> None:
+def _mark_numbers(plain: str, digits: int, marks: list[str]) -> None:
     if _SIGN_BEFORE_AMOUNT.search(plain):
         marks.append("amount:money")
     for found in _NUMBER_THEN.finditer(plain):
         marks.append(f"amount:{found.lastgroup}")
-    if any(map(_is_phone, _LONG_NUMBER.findall(plain))):
+    if digits >= _PHONE_DIGITS[0] and any(map(_is_phone, _LONG_NUMBER.findall(plain))):
         marks.append("contact:phone")
     if ("0x" in plain or "bc1" in plain) and _WALLET.search(plain):
         marks.append("contact:wallet")
@@ -77,6 +79,6 @@ def _mark_numbers(plain: str, marks: list[str]) -> None:
 
 def _is_phone(number: str) -> bool:
     digits = _DIGIT.findall(number)
-    if not 10 <= len(digits) <= 13 or len(set(digits)) < 3:  # 6666666666 is applause
+    if len(digits) not in _PHONE_DIGITS or len(set(digits)) < 3:  # 6666666666 is applause
         return False
     return bool(_PHONE.fullmatch(number)) and not _DATE.match(number)

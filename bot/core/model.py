@@ -72,6 +72,7 @@ class Model:
 
     def __init__(self, base: Base) -> None:
         self._base = base
+        self._started = bool(base.counts)
         self._lessons: dict[str, Lesson] = {}
         self._counts: dict[str, Counts] = {}
         self._scripts = Counter(base.scripts)  # how many normal examples each has
@@ -155,9 +156,7 @@ class Model:
     def _has_evidence(self, reading: Reading) -> bool:
         if not (reading.words or reading.links) or self._scripts[_script(reading)] < LEAST_NORMAL:
             return False
-        return (
-            bool(self._base.counts) or len(self) - self._counts[NORMAL].messages >= LEAST_UNWANTED
-        )
+        return self._started or len(self) - self._counts[NORMAL].messages >= LEAST_UNWANTED
 
     def explain(self, reading: Reading) -> Explanation:
         shares, words = self._classifier.explain(reading)

@@ -37,7 +37,7 @@ def strongest_action(settings: Moderation, category: str) -> Action:
 
 
 def thresholds(
-    level: Thresholds, rise: float, settings: Moderation, category: str, author: Standing
+    settings: Moderation, level: Thresholds, rise: float, category: str, author: Standing
 ) -> Thresholds:
     """An explicit margin means what it says: neither the rise nor standing moves it."""
     rule = settings.categories.get(category, _NO_RULE)

@@ -1,7 +1,7 @@
 """Read a message once, for every check."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from dechaff.core.characters import plain_characters
 from dechaff.core.link_finder import LinkFinder
@@ -16,7 +16,8 @@ _CODE_LINE = re.compile(r"^`{1,2}([^`]++)`{1,2}$", re.MULTILINE)
 _MAY_HOLD_DOMAIN = re.compile(r"\.(?:[a-zA-Z]{2}|[)\]]| com| gg)")
 
 
-class Reading(NamedTuple):
+@dataclass(slots=True)
+class Reading:
     raw: str
     plain: str  # lower case, Simplified, undisguised, without links or Discord's IDs
     words: list[str]  # `plain`, split at spaces

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from dechaff.core.copies import PictureIndex
-from dechaff.core.likeness import Probe
+from dechaff.core.likeness import Probe, are_variations
 from dechaff.core.marks import MASS_MENTIONS
 from dechaff.core.post import Post
 from dechaff.core.reading import Reading
@@ -173,9 +173,10 @@ class Recent:
     def _variations(self, sketch: Sketch) -> list[Entry]:
         hits = filter(None, map(self._by_key.get, sketch.keys))
         candidates = {entry.groups[TEXT] or entry: entry for entry in hits}
-        probe = Probe(sketch)
         likeliest = islice(candidates.values(), _COMPARED)
-        return [entry for entry in likeliest if entry.sketch and probe.varies(entry.sketch)]
+        return [
+            entry for entry in likeliest if entry.sketch and are_variations(sketch, entry.sketch)
+        ]
 
     def _text_copies(self, original: Sketch) -> Iterator[Entry]:
         keys = {*original.keys, *original.links}

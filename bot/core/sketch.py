@@ -27,7 +27,7 @@ _STORED_KEYS, _STORED_WORDS, _STORED_PHRASES = 6, 32, 48
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han
 _WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
-_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]").search
+_ANY_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _PUNCTUATION_TO_SPACE = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256))
 _QUERY = re.compile(r"(?<=[\w/])[?#][\w%=&.+/-]+", re.ASCII)
 _is_everyday = EVERYDAY.__contains__
@@ -58,7 +58,7 @@ class Detail(NamedTuple):
 class Sketch:
     """`keys` and `whole` find the few candidates worth comparing; `detail` compares them."""
 
-    __slots__ = ("_detail", "keys", "links", "media", "whole")
+    __slots__ = ("_detail", "_words", "keys", "links", "media", "whole")
 
     def __init__(
         self, keys: Sequence[int], links: Sequence[int], media: bool, detail: Detail | bytes
@@ -66,20 +66,29 @@ class Sketch:
         self.keys = keys
         self.links = links
         self.media = media  # it has links, and all of them are to GIFs or videos
-        self.whole = (sum(keys) + sum(links)) & 0xFFFFFFFF
+        self.whole = sum(links, sum(keys)) & 0xFFFFFFFF
         self._detail = detail  # most messages are never compared, so their words wait unhashed
+        self._words: Sequence[int] | None = None
+
+    @property
+    def words(self) -> Sequence[int]:
+        """The cheapest part of the detail, which tells most candidates apart."""
+        if not isinstance(self._detail, bytes):
+            return self._detail.words
+        if self._words is None:
+            self._words = array("I", sorted({*map(crc32, _telling(self._detail.split()))}))
+        return self._words
 
     @property
     def detail(self) -> Detail:
         if isinstance(self._detail, bytes):
             words = self._detail.split()
             text = b" ".join(words).decode()
-            telling = {*map(crc32, _telling(words))}
             self._detail = Detail(
-                array("I", sorted(telling)),
+                self.words,
                 array("I", _pairs(words)),
-                len(telling),
-                bool(_HAS_UNSPACED(text)),
+                len(self.words),
+                _has_unspaced(text),
                 bool(WARNING.search(text)),
             )
         return self._detail
@@ -119,7 +128,7 @@ def sketch(reading: Reading) -> Sketch | None:
         needed = DISTINCTIVE_WORDS
         spaced = plain.encode().translate(_PUNCTUATION_TO_SPACE)
     else:
-        needed = DISTINCTIVE_WORDS * (2 if _HAS_UNSPACED(plain) else 1)
+        needed = DISTINCTIVE_WORDS * (2 if _has_unspaced(plain) else 1)
         spaced = " ".join(_WORD.findall(plain)).encode()
     telling = _telling(spaced.split())
     distinctive = len(telling) >= needed and len({*telling}) >= needed
@@ -131,6 +140,10 @@ def sketch(reading: Reading) -> Sketch | None:
     media = all(link.domain in _MEDIA_DOMAINS and not link.invite for link in reading.links)
     keys = _pairs(telling)
     return Sketch(keys if distinctive else links + keys, links, media, spaced)
+
+
+def _has_unspaced(text: str) -> bool:
+    return not text.isascii() and bool(_ANY_UNSPACED.search(text))
 
 
 def _telling(words: Sequence[bytes]) -> list[bytes]:

@@ -1,5 +1,6 @@
 """What the checks and the detector answer."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -24,7 +25,8 @@ class Signal(NamedTuple):
     detail: str = ""  # a host, a lesson's key: may be a member's text, so show it inert
 
 
-class Score(NamedTuple):
+@dataclass(slots=True)
+class Score:
     """The classifier's answer."""
 
     category: str  # the best unwanted category, or `normal` if the model knows none

@@ -72,7 +72,7 @@ async def preview(servers: Servers, server: Server, scope: int, values: Values) 
     def compared(channel_id: int) -> tuple[Rules, Rules]:
         chain = server.chain(channel_id)
         before = server.rules(chain)
-        return before, before._replace(settings=proposed(server, chain, scope, values))
+        return before, Rules(proposed(server, chain, scope, values))
 
     result = Preview()
     trials = await _trials(servers, server, scope, result)

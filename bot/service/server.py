@@ -59,11 +59,11 @@ class Server:
             scope for scope in channel_ids if scope in in_file or scope in self.overrides
         )
         if scopes not in self._shared_rules:
-            self._shared_rules[scopes] = Rules.of(self.resolve(scopes).settings)
+            self._shared_rules[scopes] = Rules(self.resolve(scopes).settings)
         rules = self._shared_rules[scopes]
         if rules.settings.exempt_channels.isdisjoint(channel_ids):
             return rules
-        return rules._replace(settings=rules.settings.model_copy(update={"exempt": True}))
+        return Rules(rules.settings.model_copy(update={"exempt": True}))
 
     def chain(self, channel_id: int) -> Sequence[int]:
         return self._chain_of(self.id, channel_id) or (channel_id,)

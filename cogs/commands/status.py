@@ -11,6 +11,7 @@ from dechaff.cogs.controls import button, view_of
 from dechaff.cogs.setting_guard import categories, chain_at
 from dechaff.config import Resolved
 from dechaff.core.budget import BUDGETS
+from dechaff.core.detector import Rules
 from dechaff.core.policy import strongest_action
 from dechaff.core.post import Standing
 from dechaff.core.reading import read
@@ -143,7 +144,10 @@ def _thresholds(caller: Caller, settings: Moderation) -> list[str]:
 
 
 def _rule(caller: Caller, settings: Moderation, category: str) -> str:
-    t, limits = caller.t, caller.server.detector.thresholds(settings, category, Standing.STRANGER)
+    t, limits = (
+        caller.t,
+        caller.server.detector.thresholds(Rules(settings), category, Standing.STRANGER),
+    )
     flag, delete = (f"{margin:.3g}" for margin in limits)
     return {
         Action.ALLOW: t("allowed"),

@@ -31,7 +31,7 @@ SPAM = ("sms_en", "youtube_en", "discord_en", "telegram_ru", "gambling_zh", "tit
 ABUSE = ("abuse_en", "abuse_zh")
 CHAT = ("chat_en", "chat_zh")
 FRESH_SCAMS = Path(__file__).with_name("fresh_scams.txt")
-RULES = Rules.of(Moderation())
+RULES = Rules(Moderation())
 
 
 @cache

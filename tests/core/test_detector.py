@@ -24,7 +24,7 @@ def base():
 
 
 def judge(detector, text, standing=Standing.STRANGER, **settings):
-    return detector.judge(Post(text, standing=standing), Rules.of(Moderation(**settings)))
+    return detector.judge(Post(text, standing=standing), Rules(Moderation(**settings)))
 
 
 def test_abuse_only_flags_unless_its_rule_says_more(base):
