@@ -18,6 +18,7 @@ from dechaff.media import Seen
 from dechaff.service.screening import screen, screen_media
 from dechaff.service.server import Server
 
+WATCH = "dechaff.watch"
 _FRESH_SECONDS = 1000  # an app may fill in its answer for 15 minutes, and that sets no time of edit
 _USER_INSTALL = 1
 _WRITTEN = {
@@ -70,29 +71,50 @@ def _is_skipped(author: Author, settings: Moderation) -> bool:
     return bool(roles) and isinstance(author, discord.Member) and any(map(author.get_role, roles))
 
 
-class Watch(commands.Cog, name="dechaff.watch"):
+class Watch(commands.Cog, name=WATCH):
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self._loaded = desk.servers.loaded
 
     @commands.Cog.listener()
     async def on_message(self, message: discord.Message, *, live: bool = True) -> None:
-        guild = message.guild
-        if guild is None or message.type not in _WRITTEN:
+        if self.take_at_once(message, live=live) or not (guild := message.guild):
             return
+        server = self._loaded[guild.id]
+        author = await self._accountable(guild, server, message)
+        if author is None:
+            return
+        if type(message.channel) is discord.PartialMessageable:
+            with suppress(*CALL_FAILED):  # an uncached thread, whose channel may have rules
+                await self.desk.lookups.place(guild, message.channel.id)
+        self._screen(guild, server, message, author, live)
+
+    def take_at_once(self, message: discord.Message, *, live: bool = True) -> bool:
+        """Deal with a message, unless Discord must first be asked for its author or channel."""
+        guild, author = message.guild, message.author
+        if guild is None or message.type not in _WRITTEN:
+            return True
         server = self._loaded.get(guild.id)
         if server is None:
             self.desk.backlog.hold(guild, partial(self.on_message, message, live=live))
-            return
+            return True
         server.used = True
-        author: Author | None = message.author
-        if message.author.bot or not isinstance(author, discord.Member):
-            author = await self._accountable(guild, server, message)
-        if author and type(message.channel) is discord.PartialMessageable:
-            with suppress(*CALL_FAILED):  # an uncached thread, whose channel may have rules
-                await self.desk.lookups.place(guild, message.channel.id)
+        is_known = isinstance(author, discord.Member) and not author.bot
+        if not is_known or type(message.channel) is discord.PartialMessageable:
+            return False
+        self._screen(guild, server, message, author, live)
+        return True
+
+    def _screen(
+        self,
+        guild: discord.Guild,
+        server: Server,
+        message: discord.Message,
+        author: Author,
+        live: bool,
+    ) -> None:
         rules = server.rules_in(message.channel.id)
-        if author is None or _is_skipped(author, rules.settings):
+        if _is_skipped(author, rules.settings):
             return
         at = adapt.seconds(message.id) if live else self.desk.servers.clock()
         standing = standing_of(server, author, rules.settings, at)
@@ -141,7 +163,7 @@ class Watch(commands.Cog, name="dechaff.watch"):
     async def _accountable(
         self, guild: discord.Guild, server: Server, message: discord.Message
     ) -> Author | None:
-        """Return who answers for a message that no known member sent, or None if it is trusted."""
+        """Return who answers for a message, or None if it is trusted."""
         settings = server.rules_in(message.channel.id).settings
         if _installer(message) is None and (message.author.bot or message.webhook_id):
             is_webhook = message.webhook_id and not message.interaction_metadata

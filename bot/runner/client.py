@@ -9,6 +9,7 @@ from discord.ext import commands
 
 from dechaff.cogs.places import CALL_FAILED, NO_PINGS
 from dechaff.cogs.translator import Translator
+from dechaff.cogs.watch import WATCH, Watch
 
 log = logging.getLogger(__name__)
 
@@ -48,10 +49,21 @@ class Client(commands.AutoShardedBot):
             **shards,
         )
 
-    @property
-    def on_message(self) -> Any:
-        """Absent, or every message would cost a task that looks for prefix commands."""
-        raise AttributeError
+    def dispatch(self, event_name: str, /, *args: Any, **kwargs: Any) -> None:
+        """Screen most messages as they are parsed, since a task for each costs a tenth more."""
+        if event_name == "socket_event_type":  # comes with every event, and nothing listens
+            return
+        if event_name == "message" and isinstance(watch := self.get_cog(WATCH), Watch):
+            try:
+                if watch.take_at_once(*args):
+                    return
+            except Exception:  # or it would end the connection
+                log.exception("Could not screen a message")
+                return
+        super().dispatch(event_name, *args, **kwargs)
+
+    async def on_message(self, message: discord.Message, /) -> None:
+        """There are no prefix commands to look for."""
 
     @property
     def is_connected(self) -> bool:

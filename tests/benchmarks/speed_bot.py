@@ -123,7 +123,8 @@ async def chat(data):
             for first in range(0, len(messages), 2000):
                 for process, sent in sides.items():
                     await process.discord.push(sent[first : first + 2000])
-                await bot.idle()
+                    await process.discord.gateway.caught_up()
+            await bot.idle()
             ours, theirs = (
                 len(messages) / (cpu_seconds(process) - used)
                 for process, used in zip(sides, before, strict=True)
