@@ -52,6 +52,8 @@ class Replay:
             exempt = rules.settings.exempt or channel_id in rules.settings.exempt_channels
             live = row.author is not None and row.second is not None and not exempt
             verdict = self._detector.judge(post, rules, live=live)
+            if live and not verdict.signals and verdict.margin > 0:  # to name what it leans to
+                verdict = self._detector.judge(post, rules)
             if burst := verdict.burst:
                 for earlier in burst.earlier:
                     verdicts[earlier.id - 1] = _swept(verdicts[earlier.id - 1], burst, verdict)

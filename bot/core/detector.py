@@ -29,6 +29,10 @@ class Rules:
         self.settings = settings
         self.links = LinkRules.of(settings)
         self.thresholds = lru_cache(maxsize=64)(partial(policy.thresholds, settings))
+        self.has_margins = any(  # of the operator's own, which may be lower than any level's
+            each.flag_margin is not None or each.delete_margin is not None
+            for each in (settings, *settings.categories.values())
+        )
 
 
 class Detector:
@@ -71,7 +75,7 @@ class Detector:
         settings = rules.settings
         reading = read(post.text, rules.links)
         outline = sketch(reading)
-        score = self.model.score(reading)
+        score = self.model.score(reading, leanings=not live or rules.has_margins)
         verdict = self._weigh(post, reading, outline, score, rules)
         if not live:
             return verdict

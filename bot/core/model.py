@@ -149,8 +149,9 @@ class Model:
     def thresholds(self, level: Level) -> Thresholds:
         return self._classifier.thresholds(level)
 
-    def score(self, reading: Reading) -> Score:
-        category, margin = self._classifier.score(reading)
+    def score(self, reading: Reading, *, leanings: bool = True) -> Score:
+        """Without `leanings`, a message that no level would flag may go by the name `normal`."""
+        category, margin = self._classifier.score(reading, leanings)
         return Score(category, margin, self._has_evidence(reading))
 
     def _has_evidence(self, reading: Reading) -> bool:

@@ -89,9 +89,9 @@ class Reweighted:
         flag, delete = default = _THRESHOLDS[level]
         return default if self._starter else Thresholds(flag + _UNGUARDED, delete + _UNGUARDED)
 
-    def score(self, reading: Reading) -> tuple[str, float]:
+    def score(self, reading: Reading, leanings: bool) -> tuple[str, float]:
         margin, _, ids, scores = self._judge(reading)
-        if margin <= 0:  # most chat, which need not pay for naming a category
+        if margin <= 0 or (margin < _LOWEST and not leanings):  # naming costs more than scoring
             return NORMAL, margin
         names, odds = self._categories(ids, scores)
         return names[odds.argmax()] if names else NORMAL, margin

@@ -69,7 +69,7 @@ class Textbook:
         scores = table.priors + self._weights(self.bag(reading)).sum(axis=1)
         return dict(zip(table.labels, scores.tolist(), strict=True))
 
-    def score(self, reading: Reading) -> tuple[str, float]:
+    def score(self, reading: Reading, leanings: bool = True) -> tuple[str, float]:
         scores = self.scores(reading)
         normal = scores.pop(NORMAL, None)
         category = max(scores, key=scores.__getitem__, default=NORMAL)
