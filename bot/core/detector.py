@@ -47,15 +47,12 @@ class Detector:
     @classmethod
     def taught(cls, base: Base, lessons: Iterable[Lesson] = ()) -> Self:
         """Build a settled detector. Slow: keep it off the event loop."""
-        lessons = list(lessons)
         known = Known()
-        for lesson in lessons:
-            known.learn(lesson)
-        return cls(Model.taught(base, lessons), known)
+        return cls(Model.taught(base, lessons, known.learn), known)
 
     def learn(self, lesson: Lesson) -> None:
         self.model.learn(lesson)
-        self.known.learn(lesson)
+        self.known.learn(lesson, read(lesson.text))
 
     def forget(self, key: str) -> None:
         self.model.forget(key)

@@ -135,7 +135,10 @@ def features(reading: Reading) -> Array:
         hashes += map(_link_hashes, reading.links)
     for mark in reading.marks:
         hashes.append(_named(mark, _MARK_COPIES))
-    ids = _ids(b"".join(hashes))
+    return _distinct(_ids(b"".join(hashes)))
+
+
+def _distinct(ids: Array) -> Array:
     ids.sort()
     later = ids[1:]  # the first is 0, which marks the start of the words
     distinct: Array = later[later != ids[:-1]]
@@ -168,7 +171,8 @@ def _by_position(plain: str, multipliers: Array) -> Array:
 @lru_cache(maxsize=2048)
 def of_word(word: str) -> Array:
     """Return a word's own features. Single letters say nothing of it."""
-    return np.union1d(_by_position(f" {word} ", _LETTERS[1:]), _ids(_word_hashes(_fold(word))))
+    runs = _by_position(f" {word} ", _LETTERS[1:])
+    return _distinct(np.concatenate([runs, _ids(_word_hashes(_fold(word)))]))
 
 
 def of_link(link: Link) -> Array:

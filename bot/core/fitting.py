@@ -1,7 +1,6 @@
 """Fit the starter's weights, and a server's. Slow: never on the event loop."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +9,13 @@ from dechaff.core.categories import side_by_side
 from dechaff.core.counts import NO_COUNTS, ByLabel
 from dechaff.core.lesson import NORMAL
 from dechaff.core.reweighting import (
+    Crowd,
     Example,
     bayes_share,
     correction,
     log_ratios,
     scale,
     total,
-    totals,
 )
 from dechaff.core.weights import STEP, Array, Sparse, Table, Vocabulary, blank_table, column_sums
 
@@ -137,14 +136,10 @@ def fit_lessons(
     if starter is None:
         return Taught(vocabulary.taught_table(_NO_STARTER, own, own), (0, 0, own_bias, own_bias))
     said = vocabulary.places(starter.chat)
-    edges, starts = starter.chat_edges, IN_GUARDED * starter.chat_scores
-    chat = [
-        Example(said[first:end], -1, _CHAT_COST, start)
-        for (first, end), start in zip(pairwise(edges.tolist()), starts.tolist(), strict=True)
-    ]
-    guarded, bias = correction(freedom, for_guarded + chat)
+    chat = Crowd(said, starter.chat_edges, _CHAT_COST, IN_GUARDED * starter.chat_scores)
+    guarded, bias = correction(freedom, for_guarded, chat)
     guarded += bayes
-    highest = np.quantile(totals(guarded, said, edges) + starts, 0.99)
+    highest = np.quantile(chat.scores(guarded), 0.99)
     bias = min(bias, _CHAT_CEILING - float(highest))
     veto = _veto(unwanted_lessons, counts.get(NORMAL, NO_COUNTS).messages)
     return Taught(
@@ -163,6 +158,8 @@ def _veto(unwanted: int, normal: int) -> float:
 
 def _pardons(suspected: Sequence[Example], vetoes: Array, chat: Array) -> Array:
     """Clear the normal lessons that the starter suspects, mostly through their rarer features."""
+    if not suspected:
+        return np.zeros_like(vetoes)
     freedom = (4 / (4 + np.bincount(chat, minlength=len(vetoes)))).astype(np.float32)
     examples = [
         each._replace(

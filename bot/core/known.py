@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dechaff.core.copies import CopyIndex, PictureIndex
 from dechaff.core.errors import DechaffError
 from dechaff.core.lesson import NORMAL, Lesson, text_key
-from dechaff.core.reading import read
+from dechaff.core.reading import Reading
 from dechaff.core.sketch import Sketch, sketch
 
 # Kinds of mark. An illustration came with text that may have been the whole offence.
@@ -38,12 +38,12 @@ class Known:
         self._texts = CopyIndex()
         self._pictures = PictureIndex()
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, lesson: Lesson, reading: Reading) -> None:
         key = text_key(lesson.text)
         self.forget(key)
         self.labels[key] = lesson.label
         self.label_counts[lesson.label] += 1
-        if outline := sketch(read(lesson.text)):
+        if outline := sketch(reading):
             self.lessons.add(key, outline)
 
     def forget(self, key: str) -> None:

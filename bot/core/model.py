@@ -21,6 +21,8 @@ LEAST_UNWANTED = 3
 _WORDS_SHOWN = 12
 _REPLAYED = 50  # changes made during a refit
 
+OnRead = Callable[[Lesson, Reading], None]  # for whoever else needs each lesson read
+
 
 class Base(NamedTuple):
     tokenizer: Tokenizer | None = None  # for the textbook methods
@@ -54,11 +56,13 @@ def _classifier(base: Base, counts: ByLabel) -> Reweighted | Textbook:
 
 
 def _count(
-    classifier: Reweighted | Textbook, lessons: Iterable[Lesson]
+    classifier: Reweighted | Textbook, lessons: Iterable[Lesson], on_read: OnRead | None = None
 ) -> tuple[Bags, dict[str, Counts], Counter[str]]:
     bags, by_label, scripts = [], defaultdict(list), Counter[str]()
-    for text, label in lessons:
-        reading = read(text)
+    for lesson in lessons:
+        reading, label = read(lesson.text), lesson.label
+        if on_read:
+            on_read(lesson, reading)
         ids = classifier.bag(reading)
         bags.append((ids, label))
         by_label[label].append(ids)
@@ -81,11 +85,11 @@ class Model:
         self._unfitted: list[tuple[int, str, str, str | None]] = []  # revision, key, text, label
 
     @classmethod
-    def taught(cls, base: Base, lessons: Iterable[Lesson]) -> Self:
+    def taught(cls, base: Base, lessons: Iterable[Lesson], on_read: OnRead | None = None) -> Self:
         """Build a settled model. Slow: keep it off the event loop."""
         model = cls(base)
         model._lessons = {text_key(lesson.text): lesson for lesson in lessons}
-        bags, counts, scripts = _count(model._classifier, _in_order(model._lessons))
+        bags, counts, scripts = _count(model._classifier, _in_order(model._lessons), on_read)
         model._counts.update(counts)
         model._scripts.update(scripts)
         model._classifier.install(model._classifier.fit(bags, counts))

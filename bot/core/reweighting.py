@@ -17,6 +17,9 @@ _POWER = 0.45
 _USUAL = 0.767  # gives a message of 200 features unit length
 _PASSES = 8
 _FULL_PASSES = (0, 1, 4)  # the others skip examples that are far on the right side
+_SIFTING_PASSES = (1, 2, 4)  # before these, the crowd's members that are on the wrong side join
+_FIRST_TO_JOIN = 8  # one in so many
+_SIFTED_AT_ONCE = 256  # their weights fit in the CPU's cache
 
 
 class Example(NamedTuple):
@@ -35,10 +38,29 @@ def total(weights: Array | Sparse, ids: Array) -> float:
     return float(np.add.reduce(weights.take(ids))) * scale(ids)
 
 
-def totals(weights: Array, places: Array, edges: Array) -> Array:
-    """Return the `total` of each of many messages, whose features lie end to end."""
-    sums = np.add.reduceat(weights.take(places), edges[:-1])
-    return np.asarray(sums * (_USUAL * np.diff(edges) ** -_POWER))
+class Crowd(NamedTuple):
+    """Many normal examples, end to end. Few of them matter to a fit, so they are sifted."""
+
+    places: Array
+    edges: Array
+    cost: float
+    head_starts: Array
+
+    def scores(self, weights: Array) -> Array:
+        sums = []
+        for first in range(0, len(self.head_starts), _SIFTED_AT_ONCE):
+            edges = self.edges[first : first + _SIFTED_AT_ONCE + 1]
+            held = weights.take(self.places[edges[0] : edges[-1]])
+            sums.append(np.add.reduceat(held, edges[:-1] - edges[0]))
+        sizes = _USUAL * np.diff(self.edges) ** -_POWER
+        return np.asarray(np.concatenate(sums) * sizes + self.head_starts)
+
+    def examples(self, chosen: Array) -> list[Example]:
+        columns = (self.edges[:-1], self.edges[1:], self.head_starts)
+        return [
+            Example(self.places[first:end], -1, self.cost, head_start)
+            for first, end, head_start in zip(*(x[chosen].tolist() for x in columns), strict=True)
+        ]
 
 
 def log_ratios(unwanted: Sequence[Counts], normal: Counts, vocabulary: Vocabulary) -> Array:
@@ -68,7 +90,10 @@ def bayes_share(ratios: Array, examples: Sequence[Example], share: float) -> Arr
 
 
 def correction(
-    freedom: Array, examples: Sequence[Example], bias_worth: float = _BIAS
+    freedom: Array,
+    examples: Sequence[Example],
+    crowd: Crowd | None = None,
+    bias_worth: float = _BIAS,
 ) -> tuple[Array, float]:
     """Fit a support vector machine by dual coordinate descent (Hsieh and others, 2008).
 
@@ -76,18 +101,25 @@ def correction(
     A weight moves in proportion to its `freedom`. The steps are small, so no thread has to wait.
     """
     weights, bias = np.zeros_like(freedom), 0.0
+    joined = np.arange(len(crowd.head_starts) if crowd else 0) % _FIRST_TO_JOIN == 0
+    examples = [*examples, *(crowd.examples(joined) if crowd else ())]
     pulls = [0.0] * len(examples)
-    sizes = [scale(example.places) for example in examples]
     order: list[int] = []
     shuffle, add_up = random.Random(0).shuffle, np.add.reduce
     for done in range(_PASSES):
+        if crowd and done in _SIFTING_PASSES:
+            joining = ~joined & (crowd.scores(weights) + bias > -1)
+            joined |= joining
+            examples += crowd.examples(joining)
+            order += range(len(pulls), len(examples))
+            pulls += [0.0] * (len(examples) - len(pulls))
         if done in _FULL_PASSES:
             order = list(range(len(examples)))
         shuffle(order)
         near = []
         for index in order:
             places, sign, cost, head_start = examples[index]
-            size, held = sizes[index], weights.take(places)
+            size, held = scale(places), weights.take(places)
             score = float(add_up(held)) * size + bias + head_start
             slope = sign * score - 1 + pulls[index] / (2 * cost)
             if slope < 0 or pulls[index]:

@@ -83,6 +83,9 @@ def _outline(name: str) -> str:
 
 
 _OUTLINES = {brand: _outline(brand) for brand in _BRANDS if len(brand) >= 5}
+_ANY_BRAND, _ANY_OUTLINE = (re.compile("|".join(each)) for each in (_OUTLINES, _OUTLINES.values()))
+_BY_INITIAL = {one[0]: [brand for brand in _OUTLINES if brand[0] == one[0]] for one in _OUTLINES}
+_SHORTEST_MISSPELT = 7
 
 
 def imitated_site(host: str, domain: str) -> str:
@@ -95,14 +98,18 @@ def imitated_site(host: str, domain: str) -> str:
     latin = as_latin(name)
     outline = _outline(latin)
     parts = {latin.replace("-", ""), *_LURE.sub("-", latin).split("-")}
-    initials = {part[:1] for part in parts}
-    for brand, brand_outline in _OUTLINES.items():
+    initials = {part[:1] for part in parts if len(part) >= _SHORTEST_MISSPELT - 1}
+    if _ANY_BRAND.search(name) or _ANY_OUTLINE.search(outline):
+        brands = [*_OUTLINES]
+    else:  # nearly every name
+        brands = [brand for initial in sorted(initials) for brand in _BY_INITIAL.get(initial, ())]
+    for brand in brands:
         if brand in name:
             # Fan sites use the name too; a lure beside it is what tells.
             rest = re.findall("[a-z]+", name.replace(brand, "-", 1)) or [suffix]
             if any(map(_LURE.fullmatch, rest)):
                 return _BRANDS[brand]
-        elif (brand_outline in outline and not is_word(name)) or (
+        elif (_OUTLINES[brand] in outline and not is_word(name)) or (
             brand[0] in initials and any(_is_misspelling(part, brand) for part in parts)
         ):
             return _BRANDS[brand]
@@ -135,7 +142,11 @@ def _meant(name: str) -> Iterator[str]:
 
 def _is_misspelling(name: str, brand: str) -> bool:
     slips = 2 if len(brand) >= 12 else 1
-    if len(brand) < 7 or abs(len(name) - len(brand)) > slips or name[:1] != brand[0]:
+    if (
+        len(brand) < _SHORTEST_MISSPELT
+        or abs(len(name) - len(brand)) > slips
+        or name[:1] != brand[0]
+    ):
         return False
     return _within(_outline(name), _OUTLINES[brand], slips) and not is_word(name)
 

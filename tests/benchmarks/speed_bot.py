@@ -107,6 +107,19 @@ def megabytes(process):
     return psutil.Process(process.child.pid).memory_info().rss / 1e6
 
 
+async def settled(bot):
+    used = 0
+    while used + 0.1 < (used := cpu_seconds(bot)):  # noqa: ASYNC110
+        await asyncio.sleep(0.5)
+
+
+async def answered(bot, guild, command, **options):
+    """Return the seconds that a slash command took."""
+    asked = slash(guild, command, **options)
+    await bot.until(lambda: asked.replies, seconds=120)
+    return asked.answered_after
+
+
 async def chat(data):
     figures = []
     for name, language in LANGUAGES.items():
@@ -163,35 +176,27 @@ async def stalls(data):
         longest = max((float(line[6:]) for line in lines if line.startswith("stall ")), default=0)
         figures.append(Figure(f"Longest stall, {what}", 1000 * longest, "ms", most=50))
 
-    async def settled():
-        used = 0
-        while used + 0.1 < (used := cpu_seconds(bot)):  # noqa: ASYNC110
-            await asyncio.sleep(0.5)
-
     async with scene() as (discord, folder, guild), ready(discord, folder, WATCHED) as bot:
         await loaded(bot, guild)
         greeting = bot.output = (
             next(line for line in bot.output.split("\n") if "/health" in line) + "\n"
         )
         file = discord.upload("lessons.jsonl", write_lessons(many_lessons(data, 50_000), "jsonl"))
-        importing = slash(guild, "dechaff import", file=file)
-        await bot.until(lambda: importing.replies, seconds=120)
-        await settled()
-        note(f"importing 50,000 lessons (answered in {importing.answered_after:.0f} s)")
-        waits = []
-        for text in talk(data, "en")[-5:]:
-            teaching = slash(guild, "dechaff teach", text=text, category="spam")
-            await bot.until(lambda teaching=teaching: teaching.replies)
-            waits.append(1000 * teaching.answered_after)
-        await settled()
+        took = await answered(bot, guild, "dechaff import", file=file)
+        await settled(bot)
+        note(f"importing 50,000 lessons (answered in {took:.0f} s)")
+        waits = [
+            1000 * await answered(bot, guild, "dechaff teach", text=text, category="spam")
+            for text in talk(data, "en")[-5:]
+        ]
+        await settled(bot)
         note("teaching and refitting at 50,000")
         for _, text in hostile_texts(4000):
             guild.post(guild.member(), text)
             await bot.idle()
         note("the worst messages, with their cases and cards")
         for _ in range(3):
-            charting = slash(guild, "dechaff stats")
-            await bot.until(lambda charting=charting: charting.replies)
+            await answered(bot, guild, "dechaff stats")
         note("drawing `/dechaff stats`")
     what, behind = "`/dechaff teach` to its answer, at 50,000", f"slowest of 5: {max(waits):.0f} ms"
     return [*figures, Figure(what, median(waits), "ms", behind, most=50)]
@@ -236,7 +241,12 @@ async def memory(data):
         await discord.push(written(guild, talk(data, "en")[:5000] + talk(data, "zh")[:5000]))
         await bot.idle()
         behind = "3,000 lessons, after 10,000 messages"
-        return [Figure("One server", megabytes(bot), "MB", behind, most=200)]
+        figures = [Figure("One server", megabytes(bot), "MB", behind, most=200)]
+        for text in talk(data, "en")[-3:]:
+            await answered(bot, guild, "dechaff teach", text=text, category="spam")
+            await settled(bot)
+        await answered(bot, guild, "dechaff stats")
+        return [*figures, Figure("After three refits and a chart", megabytes(bot), "MB", most=200)]
 
 
 async def fleet(data, waking=150):

@@ -1,5 +1,6 @@
 import random
 import unicodedata
+from dataclasses import replace
 
 import pytest
 
@@ -102,7 +103,7 @@ def test_faces_emoji_stress_and_lists_are_no_disguise(text):
 
 def test_decomposed_accents_read_as_composed_ones():
     text = "Tôi yêu tiếng Việt, мой край"
-    assert read(unicodedata.normalize("NFD", text))[1:] == read(text)[1:]
+    assert replace(read(unicodedata.normalize("NFD", text)), raw=text) == read(text)
 
 
 def test_discords_ids_are_taken_out():
