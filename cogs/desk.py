@@ -21,7 +21,7 @@ from dechaff.config import load_config
 from dechaff.core import reading
 from dechaff.core.errors import DechaffError, phrase
 from dechaff.locales import load_catalogues
-from dechaff.media import Downloader, Pictures
+from dechaff.media import Downloader, Painter, Pictures
 from dechaff.service import upkeep
 from dechaff.service.referrals import ReportLimit
 from dechaff.service.reloading import ConfigWatcher, stamps_of
@@ -46,6 +46,7 @@ class Desk(commands.Cog, name="dechaff"):
         self.counts: Counter[str] = Counter()  # since the start: flag, delete, shed, ...
         self.downloader = Downloader([discord.Asset.BASE])
         self.pictures = Pictures(self.downloader.fetch, servers.config.ocr)
+        self.painter = Painter()
         self.reports = ReportLimit()
         self.erasure_requests = ReportLimit()
         self.drafts = Drafts(servers.clock)
@@ -85,6 +86,7 @@ class Desk(commands.Cog, name="dechaff"):
     async def cog_unload(self) -> None:
         await self.pictures.close()
         await self.servers.tasks.drain(DRAIN_SECONDS)
+        await self.painter.close()
         with suppress(StoreUnavailable):
             await upkeep.store_counts(self.servers)
         await self.downloader.close()

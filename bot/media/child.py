@@ -1,4 +1,4 @@
-"""A child process for work on untrusted pictures.
+"""A child process for work on pictures.
 
 A thread would not do: some decoders hold the GIL for 200 ms, none can be stopped, and a crash
 in one would end the bot.
@@ -29,9 +29,9 @@ def receive(pipe: IO[bytes]) -> bytes:
 
 
 class Child:
-    """Answers one picture at a time. It starts when first asked, and again after a failure."""
+    """Answers one request at a time. It starts when first asked, and again after a failure."""
 
-    def __init__(self, job: Literal["fingerprint", "text"], seconds: float) -> None:
+    def __init__(self, job: Literal["fingerprint", "text", "chart"], seconds: float) -> None:
         self._job = job
         self._seconds = seconds
         self._turn = asyncio.Lock()
@@ -40,7 +40,7 @@ class Child:
         self._ending: asyncio.Future[None] | None = None
         self._closed = False
 
-    async def ask(self, picture: bytes) -> bytes:
+    async def ask(self, request: bytes) -> bytes:
         async with self._turn:
             if self._closed:
                 raise DechaffError("the bot is stopping")
@@ -49,7 +49,7 @@ class Child:
             self._process = self._process or self._start()
             answer = b""
             try:
-                exchange = asyncio.to_thread(_exchange, self._process, picture)
+                exchange = asyncio.to_thread(_exchange, self._process, request)
                 answer = await asyncio.wait_for(exchange, self._seconds)
             finally:
                 if not answer:
@@ -84,9 +84,9 @@ class Child:
             self._ending = asyncio.get_running_loop().run_in_executor(None, _reap, process)
 
 
-def _exchange(process: subprocess.Popen[bytes], picture: bytes) -> bytes:
+def _exchange(process: subprocess.Popen[bytes], request: bytes) -> bytes:
     assert process.stdin and process.stdout
-    send(process.stdin, picture)
+    send(process.stdin, request)
     return receive(process.stdout)
 
 

@@ -1,8 +1,10 @@
-"""The program that a `Child` runs: pictures in, fingerprints or text out, until its input ends."""
+"""The program that a `Child` runs: it answers requests of one kind until its input ends."""
 
+import json
 import os
 import sys
 
+from dechaff.media.chart import Chart
 from dechaff.media.child import DONE, FAILED, receive, send
 from dechaff.media.decode import decode
 from dechaff.media.ocr import read_text
@@ -10,6 +12,10 @@ from dechaff.media.ocr import read_text
 
 def answer(job: str, data: bytes) -> bytes:
     try:
+        if job == "chart":
+            from dechaff.media.plot import draw
+
+            return DONE + draw(Chart(*json.loads(data)))
         if (decoded := decode(data)) is None:
             return DONE
         picture, fingerprint = decoded

@@ -1,8 +1,7 @@
 """/dechaff stats: a chart of what the filter did, with its figures in words."""
 
-import asyncio
 import io
-from concurrent.futures import ThreadPoolExecutor
+import logging
 
 import discord
 from discord import app_commands
@@ -11,14 +10,16 @@ from dechaff.cogs import wording
 from dechaff.cogs.buttons import pressed
 from dechaff.cogs.caller import Caller, Need, attended
 from dechaff.cogs.controls import button, view_of
+from dechaff.core.errors import DechaffError
 from dechaff.locales import N_, Translate
+from dechaff.media import Chart
 from dechaff.service.stats import Outcomes, Stats, gather
+
+log = logging.getLogger(__name__)
 
 _PERIODS = (7, 30, 90)
 _CATEGORIES_SHOWN = 8
 _LANGUAGES = {"en": N_("English"), "zh": N_("Chinese"), "other": N_("Other")}
-
-_painter = ThreadPoolExecutor(1)  # matplotlib is not safe in two threads at once
 
 
 @app_commands.command(description="Chart what I screened, flagged and removed, and my mistakes")
@@ -39,18 +40,46 @@ async def _show(caller: Caller, days: int) -> None:
     categories = [(wording.category(t, name), each) for name, each in found.by_category.items()]
     languages = {t(_LANGUAGES[code]): each for code, each in found.by_language.items()}
     traditional = caller.interaction.locale == discord.Locale.taiwan_chinese
-
-    def paint() -> bytes:
-        from dechaff.cogs.chart import draw  # takes a second, so only now and off the loop
-
-        return draw(t, found, categories[:_CATEGORIES_SHOWN], languages, traditional=traditional)
-
-    picture = await asyncio.get_running_loop().run_in_executor(_painter, paint)
+    chart, files = _chart(t, found, categories, languages, traditional), []
+    try:
+        files.append(discord.File(io.BytesIO(await caller.desk.painter.paint(chart)), "stats.png"))
+    except (DechaffError, OSError) as error:  # the words say it all too
+        log.warning("Could not draw a chart: %s", type(error).__name__)
     others = [period for period in _PERIODS if period != days]
     await caller.reply(
         "\n".join(_figures(t, found, categories, languages)),
-        files=[discord.File(io.BytesIO(picture), "stats.png")],
+        files=files,
         view=view_of(*(button(t("{count} days", count=each), "stats", each) for each in others)),
+    )
+
+
+def _chart(
+    t: Translate,
+    found: Stats,
+    categories: list[tuple[str, Outcomes]],
+    languages: dict[str, Outcomes],
+    traditional: bool,
+) -> Chart:
+    def cases(of: Outcomes) -> tuple[int, int, int]:
+        return of.flagged, of.removed, of.overturned
+
+    def rate(of: Outcomes) -> tuple[float, str]:
+        return of.overturned / max(1, of.reviewed), of.overturn_rate or t("none reviewed")
+
+    return Chart(
+        titles=(
+            t("Messages screened"),
+            t("Cases by day"),
+            t("Cases by category"),
+            t("Overturned, of those reviewed"),
+        ),
+        legend=(t("Flagged"), t("Removed"), t("Overturned")),
+        days=[*found.days],
+        screened=[found.screened[day] for day in found.days],
+        by_day=[cases(found.by_day[day]) for day in found.days],
+        by_category=[(name, cases(each)) for name, each in categories[:_CATEGORIES_SHOWN]],
+        overturn_rates={name: rate(each) for name, each in languages.items()},
+        traditional=traditional,
     )
 
 

@@ -1,13 +1,11 @@
 import io
-from collections import Counter
 
 import pytest
 from PIL import Image
 
-from dechaff.cogs.chart import draw
 from dechaff.core.verdict import Action
-from dechaff.locales import translator
-from dechaff.service.stats import Outcomes, Stats
+from dechaff.media import Chart
+from dechaff.media.plot import draw
 from dechaff.store.records import Status
 from tests.cogs.panels import add_case
 from tests.cogs.scene import said
@@ -49,14 +47,19 @@ async def test_a_server_with_no_history_gets_a_chart_too(scene):
     assert downloads(scene, result)["stats.png"].startswith(b"\x89PNG")
 
 
+async def test_the_figures_come_even_if_the_chart_does_not(scene):
+    await scene.desk.painter.close()
+    result = await run(scene, "stats")
+    assert "0 flagged" in said(result)
+    assert not result.response.attachments
+
+
 @pytest.mark.filterwarnings("error:Glyph")
-@pytest.mark.parametrize("locale", ["zh-CN", "zh-TW"])
-def test_chinese_labels_are_drawn_from_the_font_that_ships(locale):
-    stats = Stats(range(7), Counter(), by_day={day: Outcomes() for day in range(7)})
+@pytest.mark.parametrize("traditional", [False, True])
+def test_chinese_labels_are_drawn_from_the_font_that_ships(traditional):
+    def drawn(category):
+        days = [0, 1], [5, 5], [(1, 0, 0)] * 2
+        rates = {"英文": (0, "尚无"), "中文": (0.5, "50%")}
+        return draw(Chart("审查訊息", "标记刪", *days, [(category, (1, 0, 0))], rates, traditional))
 
-    def chart(category):
-        languages = {"英文": Outcomes(), "中文": Outcomes(reviewed=2, overturned=1)}
-        categories = [(category, Outcomes(flagged=1))]
-        return draw(translator(locale), stats, categories, languages, traditional=locale == "zh-TW")
-
-    assert chart("诈骗") != chart("賭博")  # missing glyphs would all be the same box
+    assert drawn("诈骗") != drawn("賭博")  # missing glyphs would all be the same box

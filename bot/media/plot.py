@@ -1,7 +1,7 @@
-"""The picture of /dechaff stats, drawn tall and in large type for a phone. Slow to import."""
+"""Draws a `Chart`, tall and in large type for a phone. Slow to import."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from matplotlib.axes import Axes
@@ -12,8 +12,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from noto_cjk_sans_otc import FONT_PATH
 
 from dechaff.core.settings import DAY
-from dechaff.locales import Translate
-from dechaff.service.stats import Outcomes, Stats
+from dechaff.media.chart import Chart
 
 _PAPER, _INK, _RULE = "#ffffff", "#23262b", "#e3e5e8"
 # Told apart by the colour-blind too.
@@ -24,18 +23,11 @@ _RATE_SCALE = 0.25  # at least, so that a low rate looks low
 _LABEL_CHARACTERS = 10
 
 
-def draw(
-    t: Translate,
-    stats: Stats,
-    categories: Sequence[tuple[str, Outcomes]],
-    languages: Mapping[str, Outcomes],
-    *,
-    traditional: bool,
-) -> bytes:
-    """Return a PNG. Categories and languages come under the names to show."""
-    face = FontPath(str(FONT_PATH), _TRADITIONAL if traditional else _SIMPLIFIED)
+def draw(chart: Chart) -> bytes:
+    """Return a PNG."""
+    face = FontPath(str(FONT_PATH), _TRADITIONAL if chart.traditional else _SIMPLIFIED)
     font = FontProperties(fname=face, size=12)
-    heights = [1.0, 1.7, 0.3 * max(1, len(categories)), 0.3 * len(languages)]
+    heights = [1.0, 1.7, 0.3 * max(1, len(chart.by_category)), 0.3 * len(chart.overturn_rates)]
     figure = Figure(
         (4.8, sum(heights) + 2.9),
         dpi=170,
@@ -44,17 +36,11 @@ def draw(
     )
     grid = figure.add_gridspec(len(heights), height_ratios=[each + 0.6 for each in heights])
     panels = [figure.add_subfigure(grid[row]).subplots() for row in range(len(heights))]
-    _screened(panels[0], stats)
-    _by_day(t, panels[1], stats, font)
-    _by_category(panels[2], categories, font)
-    _overturn_rates(t, panels[3], languages, font)
-    titles = (
-        t("Messages screened"),
-        t("Cases by day"),
-        t("Cases by category"),
-        t("Overturned, of those reviewed"),
-    )
-    for axes, title in zip(panels, titles, strict=True):
+    _screened(panels[0], chart)
+    _by_day(panels[1], chart, font)
+    _by_category(panels[2], chart, font)
+    _overturn_rates(panels[3], chart, font)
+    for axes, title in zip(panels, chart.titles, strict=True):
         axes.figure.suptitle(title, x=0.025, ha="left", color=_INK, font=font, size=14)
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0, colors=_INK)
@@ -65,10 +51,10 @@ def draw(
     return picture.getvalue()
 
 
-def _daily(axes: Axes, days: range) -> None:
+def _daily(axes: Axes, days: Sequence[int]) -> None:
     ticks = days[:: -(len(days) // _DATES + 1)]
     axes.set_xticks(ticks, [f"{datetime.fromtimestamp(day * DAY, UTC):%m-%d}" for day in ticks])
-    axes.set_xlim(days.start - 0.6, days.stop - 0.4)
+    axes.set_xlim(days[0] - 0.6, days[-1] + 0.6)
     axes.set_ylim(0, max(1, axes.get_ylim()[1]))
     axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))
     axes.yaxis.set_major_formatter(EngFormatter(sep=""))
@@ -76,23 +62,22 @@ def _daily(axes: Axes, days: range) -> None:
     axes.set_axisbelow(True)
 
 
-def _screened(axes: Axes, stats: Stats) -> None:
-    axes.bar(stats.days, [stats.screened[day] for day in stats.days], color=_SCREENED)
-    _daily(axes, stats.days)
+def _screened(axes: Axes, chart: Chart) -> None:
+    axes.bar(chart.days, chart.screened, color=_SCREENED)
+    _daily(axes, chart.days)
 
 
-def _by_day(t: Translate, axes: Axes, stats: Stats, font: FontProperties) -> None:
-    days, each = stats.days, [stats.by_day[day] for day in stats.days]
-    removed = [day.removed for day in each]
+def _by_day(axes: Axes, chart: Chart, font: FontProperties) -> None:
+    flagged, removed, overturned = zip(*chart.by_day, strict=True)
     handles = (
-        axes.bar(days, [day.flagged for day in each], bottom=removed, color=_FLAGGED),
-        axes.bar(days, removed, color=_REMOVED),
-        axes.bar(days, [day.overturned for day in each], 0.35, color=_OVERTURNED),
+        axes.bar(chart.days, flagged, bottom=removed, color=_FLAGGED),
+        axes.bar(chart.days, removed, color=_REMOVED),
+        axes.bar(chart.days, overturned, 0.35, color=_OVERTURNED),
     )
-    _daily(axes, days)
+    _daily(axes, chart.days)
     axes.legend(
         handles,
-        (t("Flagged"), t("Removed"), t("Overturned")),
+        chart.legend,
         loc="lower left",
         bbox_to_anchor=(0, 1),
         ncols=3,
@@ -123,29 +108,18 @@ def _rows(
     axes.set_ylim(max(1, len(names)) - 0.5, -0.5)
 
 
-def _by_category(
-    axes: Axes, categories: Sequence[tuple[str, Outcomes]], font: FontProperties
-) -> None:
-    rows, each = range(len(categories)), [outcomes for _, outcomes in categories]
-    totals = [one.flagged + one.removed for one in each]
+def _by_category(axes: Axes, chart: Chart, font: FontProperties) -> None:
+    rows, cases = range(len(chart.by_category)), [each for _, each in chart.by_category]
+    totals = [flagged + removed for flagged, removed, _ in cases]
     axes.barh(rows, totals, 0.75, color=_FLAGGED)
-    axes.barh(rows, [one.removed for one in each], 0.75, color=_REMOVED)
-    axes.barh(rows, [one.overturned for one in each], 0.3, color=_OVERTURNED)
+    axes.barh(rows, [removed for _, removed, _ in cases], 0.75, color=_REMOVED)
+    axes.barh(rows, [overturned for _, _, overturned in cases], 0.3, color=_OVERTURNED)
     notes = [f"{total:,}" for total in totals]
-    _rows(
-        axes,
-        [name for name, _ in categories],
-        totals,
-        notes,
-        font,
-        width=1.35 * max(totals, default=1),
-    )
+    names = [name for name, _ in chart.by_category]
+    _rows(axes, names, totals, notes, font, width=1.35 * max(totals, default=1))
 
 
-def _overturn_rates(
-    t: Translate, axes: Axes, languages: Mapping[str, Outcomes], font: FontProperties
-) -> None:
-    rates = [one.overturned / max(1, one.reviewed) for one in languages.values()]
+def _overturn_rates(axes: Axes, chart: Chart, font: FontProperties) -> None:
+    rates, notes = zip(*chart.overturn_rates.values(), strict=True)
     axes.barh(range(len(rates)), rates, 0.75, color=_OVERTURNED)
-    notes = [one.overturn_rate or t("none reviewed") for one in languages.values()]
-    _rows(axes, list(languages), rates, notes, font, width=2 * max(*rates, _RATE_SCALE))
+    _rows(axes, [*chart.overturn_rates], rates, notes, font, width=2 * max(*rates, _RATE_SCALE))
