@@ -135,7 +135,8 @@ def fit_lessons(
     own += bayes
     if starter is None:
         return Taught(vocabulary.taught_table(_NO_STARTER, own, own), (0, 0, own_bias, own_bias))
-    said = vocabulary.places(starter.chat)
+    # In pieces, since numpy first copies the ids at twice their size.
+    said = np.concatenate([*map(vocabulary.places, np.array_split(starter.chat, 32))])
     chat = Crowd(said, starter.chat_edges, _CHAT_COST, IN_GUARDED * starter.chat_scores)
     guarded, bias = correction(freedom, for_guarded, chat)
     guarded += bayes

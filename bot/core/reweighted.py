@@ -94,7 +94,7 @@ class Reweighted:
         if margin <= 0 or (margin < _LOWEST and not leanings):  # naming costs more than scoring
             return NORMAL, margin
         names, odds = self._categories(ids, scores)
-        return names[odds.argmax()] if names else NORMAL, margin
+        return names[int(odds.argmax())] if names else NORMAL, margin
 
     def explain(self, reading: Reading) -> tuple[dict[str, float], dict[str, float]]:
         _, part, ids, scores = self._judge(reading)
@@ -193,7 +193,9 @@ class Reweighted:
 
         def weigh(ids: Array) -> Array:
             weights: Array = self._rows(ids).dot(shares * STEP)
-            return size * (weights + self._pardons.take(ids) if pardoned else weights)
+            if pardoned:
+                weights += self._pardons.take(ids)
+            return weights * size
 
         return weigh
 

@@ -69,13 +69,7 @@ def strip_markdown(text: str, marks: list[str]) -> str:
 
 def join_broken(text: str) -> str:
     """Join `fr.ee` and `ni-tro`. Hyphens are too often honest for this to earn a mark."""
-
-    def join(found: re.Match[str]) -> str:
-        pieces = re.split(r"\W", found[0])
-        joined = "".join(pieces)
-        return joined if len(joined) > 3 and _is_split(pieces) else found[0]
-
-    return _BROKEN.sub(join, text)
+    return _BROKEN.sub(lambda found: _unbroken(found[0]), text)
 
 
 def fill_stars(text: str, marks: list[str]) -> str:
@@ -124,6 +118,12 @@ def _is_split(pieces: list[str]) -> bool:
 
 def _is_telling(word: str) -> bool:
     return len(word) > 2 and bool(_INNER_CODE.search(word)) and not _QUANTITY.fullmatch(word)
+
+
+def _unbroken(word: str) -> str:
+    pieces = word.replace(".", "-").split("-")
+    joined = "".join(pieces)
+    return joined if len(joined) > 3 and _is_split(pieces) else word
 
 
 @lru_cache(maxsize=4096)

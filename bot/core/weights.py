@@ -90,7 +90,7 @@ class Vocabulary:
         return len(self._ids) + 1
 
     def places(self, ids: Array) -> Array:
-        return self._places[ids]  # `take` would first copy the ids, at twice their size
+        return self._places.take(ids)
 
     def sparse(self, weights: Array) -> Sparse:
         kept = np.flatnonzero(weights[1:])
