@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from dechaff.cogs import install
-from dechaff.runner import collector
+from dechaff.runner import memory
 from dechaff.runner.client import Client, invite_link
 from dechaff.runner.refusals import explaining_refusals
 
@@ -23,20 +23,22 @@ async def serve(
     bot: Client, token: str, config_path: Path | None, metrics_port: int | None = None
 ) -> None:
     """Moderate until a signal comes, or until Discord refuses the bot for good."""
+    memory.keep_little_spare()
     async with bot, AsyncExitStack() as stack:
         with explaining_refusals():
             await bot.login(token)
         print(f"Invite the bot to a server: {invite_link(bot)}", flush=True)
-        collector.shorten_pauses()
+        memory.shorten_pauses()
         sys.setswitchinterval(_SWITCH_SECONDS)
         desk = await install(bot, config_path)
+        memory.give_back_now()
         settings = desk.servers.config.metrics
         if settings.enabled or metrics_port is not None:
             from dechaff.runner.metrics import Metrics
 
             port = settings.port if metrics_port is None else metrics_port
             await stack.enter_async_context(Metrics(bot, desk).serving(settings.host, port))
-        for chore in (bot.publish_commands(), collector.sweep_when_grown()):
+        for chore in (bot.publish_commands(), memory.sweep_when_grown()):
             stack.callback(asyncio.create_task(chore).cancel)
         with explaining_refusals():
             await _connect_until_signal(bot)

@@ -27,7 +27,7 @@ from dechaff.core.post import Post
 from dechaff.core.settings import DAY
 from dechaff.core.verdict import Score
 from dechaff.lesson_files import write_lessons
-from dechaff.runner.collector import shorten_pauses
+from dechaff.runner.memory import shorten_pauses
 from dechaff.service.filing import new_message
 from dechaff.store import cases, tables
 from tests.cogs.panels import permit

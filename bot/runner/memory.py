@@ -1,10 +1,29 @@
-"""Keeps Python's garbage collector from stopping the event loop for long."""
+"""Keeps the garbage collector's pauses short, and hands freed memory back to the system."""
 
 import asyncio
+import ctypes
 import gc
+import platform
 import sys
 
 _CHECK_SECONDS = 3600
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # glibc's names for them
+_MB = 2**20
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+def keep_little_spare() -> None:
+    """Left to adapt, glibc keeps a refit's arrays for the next one: 60 MB after three lessons."""
+    if _GLIBC:
+        _GLIBC.mallopt(_MMAP_THRESHOLD, _MB)
+        _GLIBC.mallopt(_TRIM_THRESHOLD, 2 * _MB)
+        _GLIBC.mallopt(_ARENA_MAX, 1)  # so that the event loop can use what a thread has freed
+
+
+def give_back_now() -> None:
+    """Compiling the starter leaves 30 MB free in small blocks."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
 
 
 def _freeze_survivors(phase: str, info: dict[str, int]) -> None:
