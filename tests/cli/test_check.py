@@ -1,4 +1,5 @@
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -73,6 +74,18 @@ def test_a_burst_takes_its_earlier_rows_with_it_in_any_order(dechaff):
 
     assert actions(rows) == actions(rows[::-1])[::-1] == ["delete"] * 5 + ["allow"]
     assert actions([{"text": ADVERT, "channel": f"c{n}"} for n in range(5)]) == ["allow"] * 5
+
+
+def test_a_row_alone_is_judged_the_same_with_an_author_and_a_time(dechaff):
+    rng, words = random.Random(0), f"{ADVERT} who is up for a match tonight".split()
+    rows = [{"text": " ".join(rng.sample(words, 6))} for _ in range(200)]
+    timed = [row | {"author": f"a{n}", "second": 3600 * n} for n, row in enumerate(rows)]
+    plain, replayed = (
+        dechaff("check", "--file", write_rows("r.jsonl", each), "--json").rows
+        for each in (rows, timed)
+    )
+    assert any(0 < row["margin"] < 0.5 for row in plain)
+    assert [row["category"] for row in replayed] == [row["category"] for row in plain]
 
 
 @pytest.mark.parametrize("form", [(), ("--json",)])

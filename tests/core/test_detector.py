@@ -34,6 +34,26 @@ def test_abuse_only_flags_unless_its_rule_says_more(base):
     assert judge(detector, INSULT, categories=rule).action == Action.DELETE
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"level": "strict"},
+        {"flag_margin": 0.01},
+        {"categories": {"scam": {"delete_margin": 0.01}}},
+    ],
+)
+def test_a_new_message_is_judged_as_a_check_of_its_text_would_be(base, settings):
+    detector, rules = Detector.taught(base), Rules(Moderation(bursts=False, **settings))
+    rng, words = random.Random(0), f"{SCAM} {INSULT} who is up for a match tonight".split()
+    posts = [Post(" ".join(rng.sample(words, 5))) for _ in range(400)]
+    checked = [detector.judge(post, rules) for post in posts]
+    assert sum(0 < verdict.margin < 0.5 for verdict in checked) > 5
+    for post, verdict in zip(posts, checked, strict=True):
+        live = detector.judge(post, rules, live=True)
+        assert live == verdict if verdict.action else not live.action
+
+
 def test_regulars_get_more_benefit_of_the_doubt_but_explicit_margins_are_exact(base):
     detector = Detector.taught(base)
     flags = [judge(detector, "hi", standing).thresholds.flag for standing in list(Standing)[:3]]

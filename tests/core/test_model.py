@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dechaff.core import weights
 from dechaff.core.classifier_settings import ClassifierSettings
 from dechaff.core.lesson import NORMAL, Lesson, text_key
 from dechaff.core.model import Model
@@ -268,3 +269,16 @@ def test_reference_sets(options):
     for text, label in shared("gambling_pair"):
         assert leaning(gambling, text) == label
         assert (gambling.score(read(text)).margin > 0) == (label != NORMAL)
+
+
+def test_a_server_scores_the_same_however_many_others_are_loaded(monkeypatch):
+    monkeypatch.setattr(weights, "_whole", {})
+    models = [Model.taught(base(), LESSONS[2:]) for _ in range(6)]
+    first, last = models[0], models[-1]
+    assert len(weights._whole) < len(models)  # so the last has no table of its own
+    padded = read(" ".join([*CHAT, LESSONS[2].text, *CHAT]))
+    for lesson in (Lesson(MANGOES, "fruit"), Lesson(NITRO, NORMAL)):
+        assert scores(first) == scores(last)
+        assert first.explain(padded) == last.explain(padded)
+        first.learn(lesson)
+        last.learn(lesson)
