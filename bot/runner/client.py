@@ -48,12 +48,21 @@ class Client(commands.AutoShardedBot):
             allowed_mentions=NO_PINGS,
             **shards,
         )
+        self._events_ahead = 0  # whose handlers have yet to start
 
     def dispatch(self, event_name: str, /, *args: Any, **kwargs: Any) -> None:
-        """Screen most messages as they are parsed, since a task for each costs a tenth more."""
+        """Screen most messages as they are parsed, since a task for each costs a tenth more.
+
+        Other listeners and `wait_for` never hear of those messages.
+        """
         if event_name == "socket_event_type":  # comes with every event, and nothing listens
             return
-        if event_name == "message" and isinstance(watch := self.get_cog(WATCH), Watch):
+        if event_name != "message":
+            super().dispatch(event_name, *args, **kwargs)
+            self._events_ahead += 1  # a message must not overtake a change of roles
+            asyncio.get_running_loop().call_soon(self._pass_event)
+            return
+        if not self._events_ahead and isinstance(watch := self.get_cog(WATCH), Watch):
             try:
                 if watch.take_at_once(*args):
                     return
@@ -62,8 +71,13 @@ class Client(commands.AutoShardedBot):
                 return
         super().dispatch(event_name, *args, **kwargs)
 
-    async def on_message(self, message: discord.Message, /) -> None:
-        """There are no prefix commands to look for."""
+    def _pass_event(self) -> None:
+        self._events_ahead -= 1
+
+    @property
+    def on_message(self) -> Any:
+        """Absent, or a message would cost a second task that looks for prefix commands."""
+        raise AttributeError
 
     @property
     def is_connected(self) -> bool:

@@ -12,6 +12,7 @@ import pytest_asyncio
 
 from tests.loopback import Discord, Process
 from tests.loopback.interactions import press, slash
+from tests.loopback.world import snowflake
 from tests.media.drawings import photo, saved
 from tests.process.scene import (
     ENFORCE,
@@ -24,6 +25,8 @@ from tests.process.scene import (
 )
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+MANAGE_MESSAGES = 1 << 13
 
 
 class Running(NamedTuple):
@@ -76,6 +79,22 @@ async def test_status_metrics_and_health(bot, guild):
     assert "dechaff" in [command["name"] for command in bot.discord.commands]
     assert (grown["dechaff_screened_total"], grown["dechaff_actions_total:removed"]) == (2, 1)
     assert (await bot.get("/health"))[0] == 200
+
+
+async def test_a_message_is_judged_by_the_roles_that_arrived_just_before_it(bot, guild):
+    helper, role = guild.member(), snowflake()
+    helper.roles.append(role)
+    first = guild.post(guild.member(), spam())
+    await bot.until(lambda: first.deleted_at)
+    made = {"id": str(role), "name": "staff", "permissions": str(MANAGE_MESSAGES), "position": 0}
+    spared, last = guild.write(helper, spam()), guild.write(guild.member(), spam())
+    session = bot.discord.gateway.session_of(guild.id)
+    events = [("GUILD_ROLE_CREATE", {"guild_id": str(guild.id), "role": made})]
+    events += [("MESSAGE_CREATE", message.json()) for message in (spared, last)]
+    session.write(b"".join(session.record(*event) for event in events))
+    await bot.until(lambda: last.deleted_at)
+    await bot.idle()
+    assert not spared.deleted_at
 
 
 async def test_a_member_in_ten_channels(bot, guild):
