@@ -56,7 +56,8 @@ class Child:
                     self._stop()
             self._idle = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._stop)
         if not answer.startswith(DONE):
-            raise DechaffError("the picture is unreadable")
+            cause = answer[len(FAILED) :].decode() or "no answer"
+            raise DechaffError(f"the {self._job} process failed: {cause}")
         return answer[len(DONE) :]
 
     async def close(self) -> None:

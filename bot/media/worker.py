@@ -20,8 +20,8 @@ def answer(job: str, data: bytes) -> bytes:
             return DONE
         picture, fingerprint = decoded
         return DONE + (read_text(picture).encode() if job == "text" else fingerprint)
-    except Exception:  # decoders raise all sorts
-        return FAILED
+    except Exception as error:  # decoders raise all sorts
+        return FAILED + type(error).__name__.encode()  # its words could quote the request
 
 
 def main(job: str) -> None:

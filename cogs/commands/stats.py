@@ -44,7 +44,7 @@ async def _show(caller: Caller, days: int) -> None:
     try:
         files.append(discord.File(io.BytesIO(await caller.desk.painter.paint(chart)), "stats.png"))
     except (DechaffError, OSError) as error:  # the words say it all too
-        log.warning("Could not draw a chart: %s", type(error).__name__)
+        log.warning("Could not draw a chart: %r", error)
     others = [period for period in _PERIODS if period != days]
     await caller.reply(
         "\n".join(_figures(t, found, categories, languages)),

@@ -3,6 +3,7 @@ import io
 import pytest
 from PIL import Image
 
+from dechaff.core.errors import DechaffError
 from dechaff.core.verdict import Action
 from dechaff.media import Chart
 from dechaff.media.plot import draw
@@ -52,6 +53,11 @@ async def test_the_figures_come_even_if_the_chart_does_not(scene):
     result = await run(scene, "stats")
     assert "0 flagged" in said(result)
     assert not result.response.attachments
+
+
+async def test_a_chart_that_cannot_be_drawn_names_the_cause(scene):
+    with pytest.raises(DechaffError, match="chart process failed: TypeError"):
+        await scene.desk.painter.paint(())
 
 
 @pytest.mark.filterwarnings("error:Glyph")
