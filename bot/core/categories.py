@@ -27,7 +27,7 @@ def log_odds(
     """Return the unwanted categories, and the message's score in each."""
     names = [name for name in {**shared, **dict(sorted(own.items()))} if name != NORMAL]
     counts = np.zeros((len(names), len(ids)))
-    if shared_rows:
+    if shared_rows is not None:
         counts[: len(shared) - 1] = shared_rows.take(ids)
     sizes, messages = [], 0
     for row, name in enumerate(names):

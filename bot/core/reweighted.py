@@ -32,6 +32,7 @@ _MARGIN = 5.0  # for one unit of a fitted score
 _LOG_ODDS = 3.25  # likewise, for each of the two scores that make a percentage
 _CAUTION = 0.25  # the fitted score at the lowest threshold
 _LOWEST = 0.5  # that threshold, as a margin
+_SHORT_OF_IT = 1e-16  # keeps a margin under it where `tanh` rounds to 1
 _DISGUISE = 0.35  # ordinary chat hardly ever wears one
 _FULL_TRUST = 15  # normal lessons
 
@@ -163,7 +164,7 @@ class Reweighted:
             # Lessons alone rank a server's messages best, but know too little other chat to act
             # on. So they move a margin towards the lowest threshold or away, never over it.
             trust = normal.messages if normal.messages < _FULL_TRUST else _FULL_TRUST
-            beyond *= 1 - math.tanh(own * trust / 2)
+            beyond = beyond * (1 - math.tanh(own * trust / 2)) - _SHORT_OF_IT
         return _LOWEST + beyond
 
     def _rows(self, ids: Array) -> Array:

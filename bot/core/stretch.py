@@ -52,8 +52,9 @@ def suspects(reading: Reading, weigh: Callable[[Array], Array]) -> Iterator[Read
             if heat > most:
                 most, hottest = heat, (start, end)
         if hottest:
-            reach = _REACH[worth]
-            yield _part(reading, _snap(plain, hottest[0], reach), _snap(plain, hottest[1], reach))
+            start, end = (_snap(plain, edge, _REACH[worth]) for edge in hottest)
+            has_collapsed = end - start < (hottest[1] - hottest[0]) / 2  # both went to one break
+            yield _part(reading, *(hottest if has_collapsed else (start, end)))
 
 
 def _snap(text: str, place: int, reach: int) -> int:

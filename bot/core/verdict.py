@@ -29,7 +29,7 @@ class Signal(NamedTuple):
 class Score:
     """The classifier's answer."""
 
-    category: str  # the best unwanted category, or `normal` if the model knows none
+    category: str  # the best unwanted category, or `normal` if none is known or worth naming
     margin: float  # the number held against the thresholds
     actionable: bool  # false when the evidence is thin or one-sided
 

@@ -17,8 +17,8 @@ SIZE = 1 << SIZE_BITS  # features are numbers below this
 SPAM, ABUSE, GUARDED, OWN = range(4)
 STEP = 1 / 1024  # weights are whole numbers of this, so that a row takes 8 bytes
 
-# A whole table is the quickest to read, but takes 8 MB. So the first few models get one, and
-# those with the features of some 500 lessons.
+# A whole table is the quickest to read, but takes 8 MB. So a fit gets one while there are few,
+# counting the one that it replaces, or if it has the features of some 500 lessons.
 _WHOLE_TABLES, _WHOLE_FROM = 4, 50_000
 _whole: WeakValueDictionary[int, Array] = WeakValueDictionary()
 
@@ -68,8 +68,9 @@ def _ones(bits: int) -> Array:
 
 
 def _in_steps(*columns: Array) -> Array:
-    steps = np.rint(np.stack(columns, axis=1)[1:] / STEP)
-    return np.asarray(steps.clip(-32767, 32767), np.int16)
+    steps = np.stack(columns, axis=1)[1:] / STEP
+    sizes = np.rint(np.abs(steps)).clip(1, 32767)  # a weight of 0 would read as never seen
+    return np.asarray(np.sign(steps) * sizes, np.int16)
 
 
 class Vocabulary:

@@ -3,11 +3,12 @@ import random
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dechaff.core import weights
+from dechaff.core import stretch, weights
 from dechaff.core.classifier_settings import ClassifierSettings
 from dechaff.core.lesson import NORMAL, Lesson, text_key
 from dechaff.core.model import Model
@@ -214,6 +215,19 @@ def test_unknown_words_are_no_evidence(text):
 )
 def test_the_starter_sees_through_disguises_and_padding(text):
     assert reaches(Model(base()), text)
+
+
+def test_a_stretch_across_the_only_break_is_not_lost():
+    reading = read("山" * 30 + "加微信领红。包找我私聊" + "水" * 30)
+    hot = np.tile([float(each not in "山水") for each in reading.plain], 2)
+    assert "加微信" in next(stretch.suspects(reading, lambda _: hot)).plain
+
+
+def test_lessons_alone_never_carry_a_message_to_the_lowest_threshold():
+    lessons = [Lesson(f"{first}, {second}", NORMAL) for first in CHAT for second in CHAT]
+    classifier = Model.taught(base(), lessons)._classifier
+    for own in (0.5, 3.0, 100.0):
+        assert classifier._margin((-1.0, -1.0, own)) < classifier.thresholds("strict").flag
 
 
 def test_a_warning_is_not_a_scam():
