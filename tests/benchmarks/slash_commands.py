@@ -5,7 +5,8 @@ python -m tests.benchmarks.slash_commands [LESSONS ...]
 The simulated server has 500 channels and two cases for each lesson. Every case's text is a lesson,
 which is the preview's worst case. Times are the CPU time of all threads, so that a busy machine
 does not inflate them: until Discord has a first response, until the answer, until the model has
-been refitted too, and between two turns of the loop.
+been refitted too, and between two turns of the loop. They leave out the child process that draws
+the chart; the `stalls` row of `speed` times that.
 """
 
 import asyncio
@@ -222,7 +223,8 @@ async def main(count):
         config = Path(folder, "config.toml")
         config.write_text("ocr = false\n")  # noqa: ASYNC240
         os.environ["DECHAFF_CONFIG"] = str(config)
-        async with simcord.run(Host(), settle_timeout=600) as env:
+        # simcord waits for any timer within its timeout, and a child process idles for 300 s.
+        async with simcord.run(Host(), settle_timeout=200) as env:
             try:
                 await measure(Scene(env, config), count)
             finally:

@@ -174,7 +174,8 @@ async def stalls(data):
     def note(what):
         lines, bot.output = bot.output.splitlines(), greeting
         longest = max((float(line[6:]) for line in lines if line.startswith("stall ")), default=0)
-        figures.append(Figure(f"Longest stall, {what}", 1000 * longest, "ms", most=50))
+        behind = "" if longest else "none over 4 ms, the least that is noted"
+        figures.append(Figure(f"Longest stall, {what}", 1000 * longest, "ms", behind, most=50))
 
     async with scene() as (discord, folder, guild), ready(discord, folder, WATCHED) as bot:
         await loaded(bot, guild)
@@ -195,9 +196,8 @@ async def stalls(data):
             guild.post(guild.member(), text)
             await bot.idle()
         note("the worst messages, with their cases and cards")
-        for _ in range(3):
-            await answered(bot, guild, "dechaff stats")
-        note("drawing `/dechaff stats`")
+        first, *later = [await answered(bot, guild, "dechaff stats") for _ in range(3)]
+        note(f"drawing `/dechaff stats` (answered in {first:.1f} s, then {max(later):.1f} s)")
     what, behind = "`/dechaff teach` to its answer, at 50,000", f"slowest of 5: {max(waits):.0f} ms"
     return [*figures, Figure(what, median(waits), "ms", behind, most=50)]
 
