@@ -158,6 +158,7 @@ async def time_settings(scene, timed):
     await timed("resume", run(scene, "resume"))
     await timed("stats, the first time", run(scene, "stats"))
     await timed("stats", run(scene, "stats"))
+    await scene.desk.painter.close()  # or simcord waits for its idle timer, once that is near
 
 
 async def time_cases(scene, timed):
