@@ -7,6 +7,7 @@ import numpy as np
 
 from dechaff.core.categories import side_by_side
 from dechaff.core.counts import NO_COUNTS, ByLabel
+from dechaff.core.freeing import free_gradually
 from dechaff.core.lesson import NORMAL
 from dechaff.core.reweighting import (
     Crowd,
@@ -133,13 +134,16 @@ def fit_lessons(
     bayes = bayes_share(ratios, for_own, _LESSON_BAYES)
     own, own_bias = correction(freedom, for_own)
     own += bayes
+    free_gradually(for_own)
     if starter is None:
+        free_gradually(for_guarded)
         return Taught(vocabulary.taught_table(_NO_STARTER, own, own), (0, 0, own_bias, own_bias))
     # In pieces, since numpy first copies the ids at twice their size.
     said = np.concatenate([*map(vocabulary.places, np.array_split(starter.chat, 32))])
     chat = Crowd(said, starter.chat_edges, _CHAT_COST, IN_GUARDED * starter.chat_scores)
     guarded, bias = correction(freedom, for_guarded, chat)
     guarded += bayes
+    free_gradually(for_guarded)
     highest = np.quantile(chat.scores(guarded), 0.99)
     bias = min(bias, _CHAT_CEILING - float(highest))
     veto = _veto(unwanted_lessons, counts.get(NORMAL, NO_COUNTS).messages)

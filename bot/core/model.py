@@ -7,7 +7,8 @@ from types import MappingProxyType
 from typing import NamedTuple, Self
 
 from dechaff.core.counts import NO_COUNTS, ByLabel, Counts
-from dechaff.core.fitting import Bags, Starter, Taught, fit_starter
+from dechaff.core.fitting import Starter, Taught, fit_starter
+from dechaff.core.freeing import free_gradually
 from dechaff.core.lesson import NORMAL, Lesson, text_key
 from dechaff.core.reading import Reading, read
 from dechaff.core.reweighted import Reweighted
@@ -15,6 +16,7 @@ from dechaff.core.settings import Level
 from dechaff.core.textbook import Textbook
 from dechaff.core.tokens import Tokenizer
 from dechaff.core.verdict import Explanation, Score, Thresholds
+from dechaff.core.weights import Array
 
 LEAST_NORMAL = 10  # examples in a message's script, or one advert would make the script suspect
 LEAST_UNWANTED = 3
@@ -57,7 +59,7 @@ def _classifier(base: Base, counts: ByLabel) -> Reweighted | Textbook:
 
 def _count(
     classifier: Reweighted | Textbook, lessons: Iterable[Lesson], on_read: OnRead | None = None
-) -> tuple[Bags, dict[str, Counts], Counter[str]]:
+) -> tuple[list[tuple[Array, str]], dict[str, Counts], Counter[str]]:
     bags, by_label, scripts = [], defaultdict(list), Counter[str]()
     for lesson in lessons:
         reading, label = read(lesson.text), lesson.label
@@ -93,6 +95,7 @@ class Model:
         model._counts.update(counts)
         model._scripts.update(scripts)
         model._classifier.install(model._classifier.fit(bags, counts))
+        free_gradually(bags)
         return model
 
     def __len__(self) -> int:

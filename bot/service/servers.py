@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from dechaff.config import Config
 from dechaff.core.detector import Detector
+from dechaff.core.freeing import free_gradually
 from dechaff.core.known import Known
 from dechaff.core.lesson import Lesson
 from dechaff.core.model import Base, Model
@@ -113,6 +114,7 @@ class Servers:
             detector.known.keep_marks([stored.mark for stored in marked])
             await self.edit(server, edits)
         server.revision = row.revision
+        await asyncio.to_thread(free_gradually, taught)
 
     async def edit(self, server: Server, edits: Mapping[str, Lesson | None]) -> None:
         """Learn and forget a few lessons in memory."""
