@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.speed [--data FOLDER] [ROW ...]
 
-`whole_fleet` takes twelve minutes, so it runs only when named. docs/figures.md gives the method.
+`whole_fleet` takes about ten minutes, so it runs only when named. docs/figures.md gives the method.
 """
 
 import argparse
