@@ -5,8 +5,7 @@ from typing import Any
 _AT_ONCE = 1000
 
 
-def free_gradually(*lists: list[Any]) -> None:
-    """Empty lists in small steps. Call it in a thread, so that the event loop can come between."""
-    for items in lists:
-        while items:
-            del items[-_AT_ONCE:]
+def free_gradually(items: list[Any]) -> None:
+    """Empty a list in small steps. Call it in a thread, so that the event loop can come between."""
+    while items:
+        del items[-_AT_ONCE:]
