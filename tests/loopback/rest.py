@@ -2,9 +2,9 @@
 
 import time
 
-from tests.loopback.world import BOT_ID, DAY, Message, seconds
+from tests.loopback.world import BOT_ID, DAY, MANAGE_MESSAGES, Message, seconds
 
-_MANAGE_MESSAGES, _MODERATE_MEMBERS = 1 << 13, 1 << 40
+_MODERATE_MEMBERS = 1 << 40
 _MESSAGE_CONTENT_FLAG = 1 << 19
 NONCE_SECONDS = 120  # "a few minutes"
 _SHOWN = ("content", "embeds", "components", "flags")
@@ -148,7 +148,7 @@ class Rest:
 
     def _deleting_in(self, channel_id, message_ids):
         guild = self._guild_of(channel_id)
-        if not guild.bot_permissions & _MANAGE_MESSAGES:
+        if not guild.bot_permissions & MANAGE_MESSAGES:
             raise Refused(403, 50013)
         for message in filter(None, map(self.discord.messages.get, message_ids)):
             message.deletions += 1

@@ -9,6 +9,7 @@ EPOCH_MS = 1_420_070_400_000
 DAY = 86_400
 BOT_ID = 900_000_000_000_000_001
 ADMINISTRATOR = 1 << 3
+MANAGE_MESSAGES = 1 << 13
 EVERYONE = 1 << 10 | 1 << 11 | 1 << 16  # view, send, read history
 
 _serial = itertools.count()

@@ -1,10 +1,11 @@
 from tests.loopback import Process
+from tests.loopback.world import MANAGE_MESSAGES
 from tests.process.scene import configure
 
 
 async def test_every_problem_is_named_and_nothing_is_made(discord, tmp_path):
     guild = discord.add_guild()
-    guild.bot_permissions &= ~(1 << 13)
+    guild.bot_permissions &= ~MANAGE_MESSAGES
     discord.message_content = False
     configure(tmp_path, discord, "[guilds.5]")
     async with Process.command(discord, tmp_path, "doctor") as doctor:

@@ -12,7 +12,7 @@ import pytest_asyncio
 
 from tests.loopback import Discord, Process
 from tests.loopback.interactions import press, slash
-from tests.loopback.world import snowflake
+from tests.loopback.world import MANAGE_MESSAGES, snowflake
 from tests.media.drawings import photo, saved
 from tests.process.scene import (
     ENFORCE,
@@ -25,8 +25,6 @@ from tests.process.scene import (
 )
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
-
-MANAGE_MESSAGES = 1 << 13
 
 
 class Running(NamedTuple):
